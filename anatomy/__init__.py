@@ -1,0 +1,1 @@
+"""A Transformer you can dissect: every number derived from the code that ran."""

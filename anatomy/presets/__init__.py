@@ -1,0 +1,1 @@
+"""Presets: how they are written, checked, stored and found."""

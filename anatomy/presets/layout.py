@@ -1,0 +1,32 @@
+"""Says what runs along each axis of each weight that the model reads."""
+
+_AXES: dict[str, tuple[str, ...]] = {
+    "W_E": ("word", "dim"),
+    "W_P": ("place", "dim"),
+    "W_U": ("dim", "word"),
+    "W_Q": ("dim", "query"),
+    "W_K": ("dim", "query"),
+    "W_V": ("dim", "value"),
+    "W_O": ("value", "dim"),
+    "b_Q": ("query",),
+    "b_K": ("query",),
+    "b_V": ("value",),
+    "b_O": ("dim",),
+    "W_1": ("dim", "neuron"),
+    "b_1": ("neuron",),
+    "W_2": ("neuron", "dim"),
+    "b_2": ("dim",),
+}
+_OF_THE_STACK = {"word", "place", "dim"}
+
+
+def axes(weight: str) -> tuple[str, ...] | None:
+    """`encoder.0.W_Q` gives `("encoder.dim", "encoder.0.query")`; an unknown weight gives None."""
+    group, _, name = weight.rpartition(".")
+    kinds = ("dim",) if name.startswith(("gamma", "beta")) else _AXES.get(name)
+    if kinds is None:
+        return None
+    # Cross-attention's keys and values are made from the encoder's vectors.
+    reads_memory = group.endswith(".cross") and name in ("W_K", "W_V")
+    stack = "encoder" if reads_memory else group.partition(".")[0]
+    return tuple(f"{stack if kind in _OF_THE_STACK else group}.{kind}" for kind in kinds)

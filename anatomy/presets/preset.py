@@ -1,0 +1,57 @@
+"""What a model is made of, apart from its code: weights, words and the names of things."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from anatomy.views import Family, Origin, Phrase, Stack
+
+
+class Tokenizer(Protocol):
+    @property
+    def vocabulary(self) -> Sequence[str]:
+        """A readable label for each id."""
+
+    @property
+    def end(self) -> int | None:
+        """The id that ends a generation."""
+
+    def encode(self, text: str) -> list[int]:
+        """Ids for a text as people type it, with any start or end token that the model expects."""
+
+    def labels(self, ids: Sequence[int]) -> list[str]:
+        """A label for each token of a sequence."""
+
+    def decode(self, ids: Sequence[int]) -> str:
+        """The text of these ids, without start and end tokens."""
+
+
+@dataclass(frozen=True, eq=False)
+class Preset:
+    name: str
+    origin: Origin
+    # By dotted name: "encoder.W_E", "encoder.0.W_Q", "decoder.1.cross.W_K", "decoder.W_U".
+    weights: Mapping[str, np.ndarray]
+    # Numbers that the code reads from any group of weights: "heads" and "eps" at least.
+    settings: Mapping[str, int | float]
+    tokenizers: Mapping[Stack, Tokenizer]
+    variants: tuple[str, ...] = ()
+    max_tokens: int = 64
+    title: Phrase = field(default_factory=Phrase)
+    description: Phrase = field(default_factory=Phrase)
+    sentences: tuple[str, ...] = ()
+    # A short name for each place along an axis, by the axis's name in `presets.layout`:
+    # "encoder.dim", "encoder.0.query", "encoder.0.value", "encoder.0.neuron".
+    labels: Mapping[str, tuple[Phrase, ...]] = field(default_factory=dict)
+    # A sentence on what each of those places is for, under the same names.
+    purposes: Mapping[str, tuple[Phrase, ...]] = field(default_factory=dict)
+    # The Python that made the weights, where there is one.
+    recipe: str | None = None
+
+    @property
+    def family(self) -> Family:
+        if len(self.tokenizers) == 2:
+            return "encoder-decoder"
+        return next(iter(self.tokenizers))
