@@ -1,0 +1,76 @@
+"""Reads numbers and lists as people type them: full-width, with a decimal comma, − or %."""
+
+import math
+import re
+import unicodedata
+
+from anatomy.errors import SettingError
+
+LONGEST = 1000
+
+# A Japanese keyboard gives ー for the minus key, and 。 and 、 for the point and the comma.
+_SIGNS = str.maketrans("−‐‒–—ー。、", "------.,")
+_DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", re.ASCII)
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
+_BRACKETS = "[](){}「」『』\"'“”‘’ "
+
+
+def number(text: str) -> float:
+    """`０，５`, `50%`, `1/2` and `5e-1` all give 0.5. `1,500` could be two numbers, and is refused."""
+    plain = re.sub(r"(?<=[-+/]) | (?=[%/])", "", _plain(text).translate(_SIGNS).lower())
+    if not plain:
+        raise SettingError("typed.empty")
+    top, slash, bottom = plain.removesuffix("%").partition("/")
+    divisor = (_decimal(bottom, text) if slash else 1) * (100 if plain.endswith("%") else 1)
+    value = _decimal(top, text) / divisor if divisor else math.inf
+    if not math.isfinite(value):
+        raise SettingError("typed.infinite", text=text.strip())
+    return value
+
+
+def whole(text: str) -> int:
+    """A count. Here `1,500` can only be fifteen hundred."""
+    plain = _plain(text).translate(_SIGNS)
+    if _GROUPED.fullmatch(plain):
+        plain = plain.replace(",", "")
+    if re.fullmatch(r"[+-]?\d{1,30}", plain, re.ASCII):
+        return int(plain)  # exact, however large
+    value = number(text)
+    if not value.is_integer():
+        raise SettingError("typed.whole", text=text.strip())
+    return int(value)
+
+
+def numbers(text: str) -> list[float]:
+    """Numbers with spaces or semicolons between them, or else with commas."""
+    plain = re.sub(r"(?<=[-+]) | (?=%)", "", _plain(text).strip(_BRACKETS).translate(_SIGNS))
+    spaced = re.split(r",? ?[; ] ?", plain)
+    return [number(part) for part in (spaced if len(spaced) > 1 else plain.split(","))]
+
+
+def words(text: str) -> list[str]:
+    """Words with spaces, commas or dots between them, each with or without quotation marks."""
+    parts = re.split(r"[ ,;、。・「」]+", _plain(text))
+    return [word for part in parts if (word := part.strip(_BRACKETS))]
+
+
+def _plain(text: str) -> str:
+    if len(text) > LONGEST:
+        raise SettingError("typed.long", limit=LONGEST)
+    # NFKC would turn 2² into 22 and 1½ into 11⁄2, so those signs are left to be refused.
+    parts = re.split(r"([²³¹⁰⁴-⁹¼-¾⅐-⅞])", text)
+    parts[::2] = [unicodedata.normalize("NFKC", part) for part in parts[::2]]
+    visible = (sign for sign in "".join(parts) if unicodedata.category(sign) != "Cf")
+    return " ".join("".join(visible).split())
+
+
+def _decimal(plain: str, text: str) -> float:
+    if _EITHER.fullmatch(plain):
+        point, grouped = plain.replace(",", "."), plain.replace(",", "")
+        raise SettingError("typed.ambiguous", text=text.strip(), point=point, grouped=grouped)
+    if _GROUPED.fullmatch(plain):
+        return float(plain.replace(",", ""))
+    if _DECIMAL.fullmatch(plain):
+        return float(plain.replace(",", "."))
+    raise SettingError("typed.number", text=text.strip()[:40])
