@@ -3,7 +3,10 @@
 _AXES: dict[str, tuple[str, ...]] = {
     "W_E": ("word", "dim"),
     "W_P": ("place", "dim"),
+    "W_S": ("segment", "dim"),
+    "W_R": ("bucket", "head"),
     "W_U": ("dim", "word"),
+    "b_U": ("word",),
     "W_Q": ("dim", "query"),
     "W_K": ("dim", "query"),
     "W_V": ("dim", "value"),
@@ -13,11 +16,12 @@ _AXES: dict[str, tuple[str, ...]] = {
     "b_V": ("value",),
     "b_O": ("dim",),
     "W_1": ("dim", "neuron"),
+    "W_gate": ("dim", "neuron"),
     "b_1": ("neuron",),
     "W_2": ("neuron", "dim"),
     "b_2": ("dim",),
 }
-_OF_THE_STACK = {"word", "place", "dim"}
+_OF_THE_STACK = {"word", "place", "dim", "segment", "bucket", "head"}
 
 
 def axes(weight: str) -> tuple[str, ...] | None:

@@ -1,0 +1,248 @@
+"""What a recipe is written with: weights set by the names of features, not by row and column."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from anatomy.catalogue import say
+from anatomy.errors import PresetError
+from anatomy.presets import checks
+from anatomy.presets.preset import Preset
+from anatomy.text import MAX_TOKENS, WordTokenizer
+from anatomy.views import Origin, Phrase, Stack
+
+Mix = str | Mapping[str, float]  # one feature, or a weight for each of several
+Notes = dict[int, tuple[Phrase, Phrase]]  # the label and the purpose of places along one axis
+
+
+class Features:
+    """Names the dims, in order. A feature that d_model has no room for is left out."""
+
+    def __init__(self, names: Mapping[str, str], d_model: int) -> None:
+        self.d_model = d_model
+        self.labels = [Phrase(en, ja) for en, ja in names.items()]
+        self._dims = {
+            name: dim for dim, pair in enumerate(names.items()) for name in reversed(pair)
+        }
+
+    def dim(self, name: str) -> int:
+        if name not in self._dims:
+            raise PresetError("error.preset.feature", name=name, known=", ".join(self._dims))
+        return self._dims[name]
+
+    def label(self, dim: int) -> Phrase:
+        return self.labels[dim] if dim < len(self.labels) else Phrase()
+
+    def vector(self, mix: Mix) -> np.ndarray:
+        vector = np.zeros(max(self.d_model, len(self.labels)))
+        for name, weight in ({mix: 1.0} if isinstance(mix, str) else mix).items():
+            vector[self.dim(name)] += weight
+        return vector[: self.d_model]
+
+    def names(self, vector: np.ndarray) -> Phrase:
+        """The features in a vector, without their weights: noun+size."""
+        labels = [self.labels[dim] for dim in np.flatnonzero(vector)]
+        return Phrase("+".join(x.en for x in labels), "+".join(x.ja for x in labels))
+
+    def formula(self, vector: np.ndarray) -> Phrase:
+        """The features in a vector, with their weights: 0.6 × noun + 0.6 × size."""
+        terms = [(f"{vector[d]:.3g} × ", self.labels[d]) for d in np.flatnonzero(vector)]
+        en = " + ".join(("" if by == "1 × " else by) + label.en for by, label in terms)
+        ja = " + ".join(("" if by == "1 × " else by) + label.ja for by, label in terms)
+        return Phrase(en.replace("+ -", "− "), ja.replace("+ -", "− "))
+
+
+class Block:
+    """One block's weights. They start at zero, and a recipe may also set them directly."""
+
+    def __init__(self, features: Features, heads: int, d_ff: int) -> None:
+        d = features.d_model
+        self.features, self.heads = features, heads
+        self.W_Q, self.W_K, self.W_V, self.W_O = np.zeros((4, d, d))
+        self.gamma_1, self.beta_1 = np.ones(d), np.zeros(d)
+        self.W_1, self.b_1 = np.zeros((d, d_ff)), np.zeros(d_ff)
+        self.W_2, self.b_2 = np.zeros((d_ff, d)), np.zeros(d)
+        self.gamma_2, self.beta_2 = np.ones(d), np.zeros(d)
+        self.notes: dict[str, Notes] = {"query": {}, "value": {}, "neuron": {}}
+
+    def bond(self, asks: Mix, offers: Mix, head: int = 0, label: Phrase | None = None) -> None:
+        """One column of W_Q and W_K: tokens that have `asks` attend to tokens that have `offers`."""
+        query, key = self.features.vector(asks), self.features.vector(offers)
+        if query.any() and key.any():
+            column = self._free_column("query", head)
+            self.W_Q[:, column], self.W_K[:, column] = query, key
+            names, formula = self.features.names, self.features.formula
+            self.notes["query"][column] = (
+                label or _phrase("arrow", first=names(query), second=names(key)),
+                _phrase("bond", asks=formula(query), offers=formula(key)),
+            )
+
+    def look(self, clock: str, period: float, offset: int, score: float, head: int = 0) -> None:
+        """Two bonds that add `score` to the token `offset` places on, and less to those around it.
+
+        The query is the asker's hand turned by the offset, and the key is the other token's hand.
+        """
+        turn, sin, cos = 2 * math.pi * offset / period, f"{clock} sin", f"{clock} cos"
+        gain = score * math.sqrt(self.features.d_model / self.heads)  # scores are divided by √d_k
+        along, across = round(gain * math.cos(turn), 3), round(gain * math.sin(turn), 3)
+        for hand, turned in ((sin, {sin: along, cos: across}), (cos, {cos: along, sin: -across})):
+            self.bond(turned, hand, head, self.features.label(self.features.dim(hand)))
+
+    def copy(self, source: Mix, target: Mix, head: int = 0) -> None:
+        """A column of W_V and a row of W_O: add the attended token's `source` to one's `target`."""
+        read, written = self.features.vector(source), self.features.vector(target)
+        if read.any() and written.any():
+            column = self._free_column("value", head)
+            self.W_V[:, column], self.W_O[column] = read, written
+            formula = self.features.formula
+            self.notes["value"][column] = (
+                self.features.names(read),
+                _phrase("copy", source=formula(read), target=formula(written)),
+            )
+
+    def copy_everything(self) -> None:
+        """W_V and W_O become the identity: each head carries its own share of the dims."""
+        self.W_V[:] = self.W_O[:] = np.eye(self.features.d_model)
+        for dim, label in enumerate(self.features.labels[: self.features.d_model]):
+            self.notes["value"][dim] = (label, _phrase("copy", source=label, target=label))
+
+    def neuron(self, reads: Mix, bias: float, writes: Mix) -> None:
+        """The next free neuron: a column of W_1, a bias and a row of W_2."""
+        read, written = self.features.vector(reads), self.features.vector(writes)
+        if read.any() and written.any():
+            n = len(self.notes["neuron"])
+            if n == len(self.b_1):
+                raise PresetError("error.preset.neurons", d_ff=n)
+            self.W_1[:, n], self.b_1[n], self.W_2[n] = read, bias, written
+            inputs, outputs = self.features.formula(read), self.features.formula(written)
+            self.notes["neuron"][n] = (
+                self.features.names(read),
+                _phrase("neuron", reads=inputs, threshold=f"{0 - bias:.3g}", writes=outputs),
+            )
+
+    def _free_column(self, axis: str, head: int) -> int:
+        d_k = self.features.d_model // self.heads
+        head %= self.heads  # so that a recipe still works with fewer heads
+        for column in range(head * d_k, (head + 1) * d_k):
+            if column not in self.notes[axis]:
+                return column
+        raise PresetError("error.preset.columns", head=head, d_k=d_k)
+
+
+class Blueprint:
+    """An encoder or a decoder in the making. `finish` turns it into a preset."""
+
+    def __init__(
+        self,
+        stack: Stack,
+        features: Mapping[str, str],
+        *,
+        d_model: int,
+        heads: int,
+        d_ff: int,
+        blocks: int,
+    ) -> None:
+        checks.check_heads(heads, checks.check_size("d_model", d_model, checks.MAX_WIDTH))
+        checks.check_size("d_ff", d_ff, checks.MAX_WIDTH)
+        checks.check_size("blocks", blocks, checks.MAX_BLOCKS)
+        checks.check_total(blocks * d_model * (4 * d_model + 2 * d_ff))
+        self.stack, self.heads = stack, heads
+        self.features = Features(features, d_model)
+        self.blocks = [Block(self.features, heads, d_ff) for _ in range(blocks)]
+        self.embeddings: dict[str, np.ndarray] = {}
+        self.predictions: dict[str, np.ndarray] = {}
+        self.W_P: np.ndarray | None = None
+        self._dim_purposes: dict[int, Phrase] = {}
+
+    def word(self, word: str, has: Mix, predicted_by: Mix | None = None) -> None:
+        """The next word: its row of W_E and, in a decoder, its column of W_U."""
+        checks.check_words("words", [word])
+        if word in self.embeddings:
+            raise PresetError("error.preset.twice", key="words", name=word)
+        self.embeddings[word] = self.features.vector(has)
+        self.predictions[word] = self.features.vector(predicted_by or has)
+
+    def clock(self, name: str, period: float) -> None:
+        """Gives positions dims of their own, "<name> sin" and "<name> cos": a turning hand.
+
+        A table W_P then takes the place of the sinusoids that are added to every dim.
+        """
+        if self.W_P is None:
+            self.W_P = np.zeros((MAX_TOKENS, self.features.d_model))
+        angle = 2 * np.pi * np.arange(MAX_TOKENS) / period
+        for part, values in (("sin", np.sin(angle)), ("cos", np.cos(angle))):
+            self.W_P += np.outer(values.round(12), self.features.vector(f"{name} {part}"))
+            purpose = _phrase("clock", part=part, degrees=f"{360 / period:.3g}")
+            self._dim_purposes[self.features.dim(f"{name} {part}")] = purpose
+
+    def finish(
+        self,
+        name: str,
+        title: Phrase,
+        description: Phrase,
+        sentences: Sequence[str],
+        origin: Origin = "designed",
+    ) -> Preset:
+        checks.check_words("words", list(self.embeddings))
+        weights = {"W_E": np.array(list(self.embeddings.values()), dtype=float)}
+        if self.W_P is not None:
+            weights["W_P"] = self.W_P
+        for number, block in enumerate(self.blocks):
+            arrays = {k: v for k, v in vars(block).items() if isinstance(v, np.ndarray)}
+            weights |= {f"{number}.{key}": array for key, array in arrays.items()}
+        if self.stack == "decoder":
+            weights["W_U"] = np.array(list(self.predictions.values())).T
+        notes = {f"{self.stack}.{axis}": pairs for axis, pairs in self._notes().items()}
+        preset = Preset(
+            name=name,
+            origin=origin,
+            weights={
+                f"{self.stack}.{k}": np.array(v, float, order="C") for k, v in weights.items()
+            },
+            settings={"heads": self.heads, "eps": 1e-5},
+            tokenizers={self.stack: WordTokenizer(tuple(self.embeddings))},
+            variants=() if self.W_P is None else ("learned_positions",),
+            title=title,
+            description=description,
+            sentences=tuple(sentences),
+            labels={axis: tuple(label for label, _ in pairs) for axis, pairs in notes.items()},
+            purposes={axis: tuple(text for _, text in pairs) for axis, pairs in notes.items()},
+        )
+        return checks.checked(preset)
+
+    def _notes(self) -> dict[str, list[tuple[Phrase, Phrase]]]:
+        """A label and a purpose for every place of each axis that has any."""
+        dims = range(self.features.d_model)
+        notes = {"dim": [(self.features.label(dim), self._dim_purpose(dim)) for dim in dims]}
+        blank, unused = (Phrase(), Phrase()), (Phrase(), _phrase("unused"))
+        for number, block in enumerate(self.blocks):
+            in_use = {
+                "query": block.W_Q.any(axis=0) | block.W_K.any(axis=0),
+                "value": block.W_V.any(axis=0) | block.W_O.any(axis=1),
+                "neuron": block.W_1.any(axis=0) | block.W_2.any(axis=1) | (block.b_1 != 0),
+            }
+            for axis, places in in_use.items():
+                notes[f"{number}.{axis}"] = [
+                    block.notes[axis].get(place, blank) if used else unused
+                    for place, used in enumerate(places)
+                ]
+        return {axis: pairs for axis, pairs in notes.items() if set(pairs) != {blank}}
+
+    def _dim_purpose(self, dim: int) -> Phrase:
+        if dim >= len(self.features.labels):
+            return Phrase()
+        words: dict[float, list[str]] = {}
+        for word, vector in self.embeddings.items():
+            if vector[dim]:
+                words.setdefault(vector[dim], []).append(word)
+        listed = "; ".join(f"{' '.join(group)} = {value:.3g}" for value, group in words.items())
+        purpose = _phrase("dim", words=listed) if words else _phrase("empty_dim")
+        return self._dim_purposes.get(dim, purpose)
+
+
+def _phrase(key: str, **fields: Phrase | str) -> Phrase:
+    """Purposes are worded from the weights, so that they stay true when a recipe is edited."""
+    en = {name: x.en if isinstance(x, Phrase) else x for name, x in fields.items()}
+    ja = {name: x.ja if isinstance(x, Phrase) else x for name, x in fields.items()}
+    return Phrase(say("en", f"purpose.{key}", **en), say("ja", f"purpose.{key}", **ja))

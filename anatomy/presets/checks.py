@@ -1,0 +1,182 @@
+"""Checks that a preset made of words is whole, consistent and within the limits."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from anatomy.errors import AnatomyError, PresetError, TextError
+from anatomy.presets import layout
+from anatomy.presets.preset import Preset
+from anatomy.text import MAX_TOKENS, normalise
+
+MAX_NUMBERS = 300_000
+MAX_MAGNITUDE = 1e12
+MAX_WORDS = 2000
+MAX_WORD_LENGTH = 32
+MAX_SENTENCES = 100
+MAX_WIDTH = 1024
+MAX_BLOCKS = 24
+
+_ATTENTION = ("W_Q", "W_K", "W_V", "W_O")
+_BLOCK = (*_ATTENTION, "gamma_1", "beta_1", "W_1", "b_1", "W_2", "b_2", "gamma_2", "beta_2")
+_CROSS = (*(f"cross.{name}" for name in _ATTENTION), "gamma_cross", "beta_cross")
+# The variants that a preset may name, with the weights that each adds to a stack.
+_VARIANTS = {"learned_positions": ("W_P",), "pre_ln": ("gamma_final", "beta_final")}
+_WEIGHT_NAME = re.compile(r"(encoder|decoder)\.(?:(0|[1-9][0-9]{0,5})\.(cross\.)?)?(?!\d)\w{1,32}")
+
+
+def checked(preset: Preset) -> Preset:
+    check_size("max_tokens", preset.max_tokens, MAX_TOKENS)
+    check_total(sum(array.size for array in preset.weights.values()))
+    for stack, tokenizer in preset.tokenizers.items():
+        check_words(stack, tokenizer.vocabulary)
+    for variant in preset.variants:
+        if variant not in _VARIANTS:
+            raise PresetError("error.preset.choice", key="variants", known=", ".join(_VARIANTS))
+    sizes = _check_weights(preset)
+    _check_settings(preset, sizes)
+    for key, table in (("labels", preset.labels), ("purposes", preset.purposes)):
+        for axis, phrases in table.items():
+            if axis not in sizes:
+                raise PresetError("error.preset.choice", key=key, known=", ".join(sizes))
+            check_shape(f"{key}.{axis}", (len(phrases),), (sizes[axis],))
+    _check_sentences(preset)
+    return preset
+
+
+def check_size(key: str, size: object, most: int) -> int:
+    if isinstance(size, bool) or not isinstance(size, int) or not 1 <= size <= most:
+        raise PresetError("error.preset.size", key=key, found=repr(size)[:24], most=f"{most:,}")
+    return size
+
+
+def check_total(numbers: int) -> None:
+    if numbers > MAX_NUMBERS:
+        raise PresetError("error.preset.total", found=f"{numbers:,}", most=f"{MAX_NUMBERS:,}")
+
+
+def check_heads(heads: object, width: int) -> int:
+    count = check_size("heads", heads, MAX_WIDTH)
+    if width % count:
+        raise PresetError("error.preset.heads", heads=count, width=width)
+    return count
+
+
+def check_shape(key: str, found: Sequence[int], expected: Sequence[int | str]) -> None:
+    """A name in `expected` stands for any size."""
+    fits = len(found) == len(expected) and all(
+        size == wanted or (isinstance(wanted, str) and size > 0)
+        for size, wanted in zip(found, expected, strict=True)
+    )
+    if not fits:
+        raise PresetError("error.preset.shape", key=key, found=shape(found), shape=shape(expected))
+
+
+def shape(sizes: Sequence[int | str]) -> str:
+    return f"({', '.join(map(str, sizes))})"
+
+
+def causes(error: AnatomyError) -> dict[str, str]:
+    """An error in both languages, as the fields `en` and `ja` of a message that wraps it."""
+    return {"en": error.message("en"), "ja": error.message("ja")}
+
+
+def check_words(key: str, words: Sequence[str]) -> None:
+    check_size(f"len({key})", len(words), MAX_WORDS)
+    seen = set()
+    for word in words:
+        spelling = normalise(word[: MAX_WORD_LENGTH + 1])
+        if spelling.split() != [spelling] or len(word) > MAX_WORD_LENGTH or not word.isprintable():
+            found = repr(word[:MAX_WORD_LENGTH])
+            raise PresetError("error.preset.word", key=key, word=found, most=MAX_WORD_LENGTH)
+        if spelling in seen:
+            raise PresetError("error.preset.twice", key=key, name=word)
+        seen.add(spelling)
+
+
+def expected_shapes(preset: Preset) -> dict[str, tuple[int | str, ...]]:
+    """The shape of each weight that the model reads."""
+    axes = {name: layout.axes(name) or () for name in _required(preset)}
+    sizes = _sizes(preset, axes)
+    return {
+        name: tuple(sizes.get(axis, axis.rpartition(".")[2]) for axis in axes[name])
+        for name in axes
+    }
+
+
+def _required(preset: Preset) -> list[str]:
+    blocks = dict.fromkeys(preset.tokenizers, 1)
+    for name in preset.weights:
+        match = _WEIGHT_NAME.fullmatch(name)
+        stack = next((stack for stack in blocks if match and match[1] == stack), None)
+        if match is None or stack is None:
+            raise PresetError("error.preset.weight_name", key=name[:60], stacks=", ".join(blocks))
+        blocks[stack] = max(blocks[stack], check_size("blocks", int(match[2] or 0) + 1, MAX_BLOCKS))
+    names: list[str] = []
+    for stack, count in blocks.items():
+        reads_memory = stack == "decoder" and len(blocks) == 2
+        block = _BLOCK + _CROSS if reads_memory else _BLOCK
+        own = ["W_E", *(name for variant in preset.variants for name in _VARIANTS.get(variant, ()))]
+        own += [f"{number}.{name}" for number in range(count) for name in block]
+        own += ["W_U"] if stack == "decoder" else []
+        names += [f"{stack}.{name}" for name in own]
+    return names
+
+
+def _sizes(preset: Preset, axes: Mapping[str, tuple[str, ...]]) -> dict[str, int]:
+    """The size of each axis: the one that most weights agree on, so that the odd one is blamed."""
+    votes: dict[str, list[int]] = {}
+    for name, names in axes.items():
+        if name in preset.weights and preset.weights[name].ndim == len(names):
+            for axis, size in zip(names, preset.weights[name].shape, strict=True):
+                # Queries and values are as wide as the model, so they vote with its dims.
+                votes.setdefault(_as_wide_as(axis), []).append(size)
+    sizes = {axis: max(found, key=found.count) for axis, found in votes.items() if any(found)}
+    for stack, tokenizer in preset.tokenizers.items():
+        sizes |= {f"{stack}.word": len(tokenizer.vocabulary), f"{stack}.place": preset.max_tokens}
+    every_axis = (axis for names in axes.values() for axis in names)
+    return {axis: sizes[_as_wide_as(axis)] for axis in every_axis if _as_wide_as(axis) in sizes}
+
+
+def _as_wide_as(axis: str) -> str:
+    return f"{axis.partition('.')[0]}.dim" if axis.endswith((".query", ".value")) else axis
+
+
+def _check_weights(preset: Preset) -> dict[str, int]:
+    sizes = {}
+    expected = expected_shapes(preset)
+    for name, wanted in expected.items():
+        if name not in preset.weights:
+            raise PresetError("error.preset.missing", key=name, shape=shape(wanted))
+        check_shape(name, preset.weights[name].shape, wanted)
+        sizes |= dict(zip(layout.axes(name) or (), preset.weights[name].shape, strict=True))
+    for axis, size in sizes.items():
+        check_size(axis, size, MAX_WORDS if axis.endswith(".word") else MAX_WIDTH)
+    for name, array in preset.weights.items():
+        if not (np.abs(array) <= MAX_MAGNITUDE).all():
+            raise PresetError("error.preset.numbers", key=name, shape=shape(array.shape))
+        for variant, own in _VARIANTS.items():
+            if name not in expected and name.partition(".")[2] in own:
+                raise PresetError("error.preset.variant", key=name, variant=variant)
+    return sizes
+
+
+def _check_settings(preset: Preset, sizes: Mapping[str, int]) -> None:
+    for stack in preset.tokenizers:
+        check_heads(preset.settings.get("heads"), sizes[f"{stack}.dim"])
+    if not 0 < preset.settings.get("eps", 0) <= 1:
+        raise PresetError("error.preset.eps")
+    if set(preset.settings) != {"heads", "eps"}:
+        raise PresetError("error.preset.choice", key="settings", known="heads, eps")
+
+
+def _check_sentences(preset: Preset) -> None:
+    check_size("len(sentences)", len(preset.sentences), MAX_SENTENCES)
+    tokenizer = preset.tokenizers.get("encoder") or preset.tokenizers["decoder"]
+    for sentence in preset.sentences:
+        try:
+            tokenizer.encode(sentence)
+        except TextError as error:
+            fields = {"sentence": sentence[:60], **causes(error)}
+            raise PresetError("error.preset.sentence", **fields) from None
