@@ -1,0 +1,15 @@
+"""Real GPT-2, BERT and T5 checkpoints, read into the presets that the rest of the package runs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from anatomy.presets.preset import Preset
+
+
+def load_checkpoint(name: str | Path) -> "Preset":
+    """Reads a folder, or a model on the Hugging Face Hub by its id."""
+    # The page imports this package for its checks on names and configs, and needs no loader.
+    from anatomy.checkpoints.loader import load
+
+    return load(name)

@@ -1,0 +1,24 @@
+"""Finds a checkpoint's files and tokenizer in the worker, where the page has put them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from js import JSON
+from js_tokenizers import Tokenizer
+from pyodide.ffi import to_js
+
+from anatomy.checkpoints import files
+from anatomy.checkpoints.tokenizer import Library
+
+
+def locate(name: str | Path) -> Callable[[str], Path | None]:
+    return files.finder(Path(files.mount_point(str(name))))
+
+
+def open_library(description: str) -> Library:
+    options = to_js({"clean_up_tokenization_spaces": False})  # as in the Python library
+    tokenizer = Tokenizer.new(JSON.parse(description), options)
+    return Library(
+        encode=lambda text, framed: list(tokenizer.encode(text, add_special_tokens=framed).ids),
+        decode=lambda ids: tokenizer.decode(to_js(ids)),
+    )

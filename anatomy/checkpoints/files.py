@@ -1,0 +1,75 @@
+"""Names the files of a checkpoint, wherever they come from."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from anatomy.errors import CheckpointError
+
+CONFIG = "config.json"
+TOKENIZER = "tokenizer.json"
+WEIGHTS = "model.safetensors"
+INDEX = "model.safetensors.index.json"  # lists the shards that stand in for WEIGHTS
+
+_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,95}"
+_HUB_ID = re.compile(
+    rf"(?:(?:https?://)?(?:huggingface|hf)\.co/)?({_NAME}/{_NAME})(?:/tree/main)?/?"
+)
+_SHARD = re.compile(rf"{_NAME}\.safetensors")
+_MISSING = {
+    TOKENIZER: "checkpoint.no_tokenizer",
+    WEIGHTS: "checkpoint.no_safetensors",
+    INDEX: "checkpoint.no_safetensors",
+}
+
+
+def hub_id(text: str) -> str:
+    """`owner/name`, from that or from the address of the model's page."""
+    match = _HUB_ID.fullmatch(unicodedata.normalize("NFKC", text).strip())
+    if match is None:
+        raise CheckpointError("checkpoint.id", name=text[:200])
+    return match[1]
+
+
+def mount_point(name: str) -> str:
+    """The folder in which the worker sees the files that the page has downloaded or been given."""
+    return "/checkpoints/" + name.replace("/", ":")
+
+
+def finder(folder: Path) -> Callable[[str], Path | None]:
+    """A function from a file's name to its path, or to None if the checkpoint has no such file."""
+    return lambda file: folder / file if (folder / file).is_file() else None
+
+
+def missing(name: str, file: str) -> CheckpointError:
+    return CheckpointError(_MISSING.get(file, "checkpoint.no_file"), name=name, file=file)
+
+
+def refusal(name: str, file: str, status: int) -> CheckpointError:
+    """What the Hub means by an HTTP status. It answers 401 for a model that does not exist."""
+    if status == 404 and file != CONFIG:
+        return missing(name, file)
+    keys = {401: "not_found", 404: "not_found", 403: "forbidden", 429: "too_many_requests"}
+    return CheckpointError(f"checkpoint.{keys.get(status, 'refused')}", name=name, status=status)
+
+
+def json_object(data: bytes, file: str) -> dict[str, Any]:
+    try:
+        parsed = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise CheckpointError("checkpoint.damaged", file=file, detail=error) from None
+    if not isinstance(parsed, dict):
+        raise CheckpointError("checkpoint.damaged", file=file, detail="not a JSON object")
+    return parsed
+
+
+def shards(index: bytes) -> list[str]:
+    """The files that an index lists. A name that leads out of the folder is refused."""
+    places = json_object(index, INDEX).get("weight_map")
+    names = {str(name) for name in places.values()} if isinstance(places, dict) else set()
+    if not names or not all(map(_SHARD.fullmatch, names)):
+        raise CheckpointError("checkpoint.damaged", file=INDEX, detail="weight_map")
+    return sorted(names)

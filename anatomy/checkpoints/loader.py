@@ -1,0 +1,65 @@
+"""Puts a checkpoint's config, tokenizer and weights together as a preset."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from anatomy.catalogue import LANGUAGES, say
+from anatomy.checkpoints import files
+from anatomy.checkpoints.architectures import read_plan
+from anatomy.checkpoints.tokenizer import read_tokenizer
+from anatomy.checkpoints.weights import read_weights
+from anatomy.errors import CheckpointError
+from anatomy.presets.preset import Preset
+from anatomy.views import Phrase
+
+if sys.platform == "emscripten":
+    from anatomy.checkpoints import browser as runtime
+else:
+    from anatomy.checkpoints import native as runtime
+
+
+def load(name: str | Path) -> Preset:
+    try:
+        return _preset(name)
+    except MemoryError:
+        raise CheckpointError("checkpoint.memory") from None
+    except OSError as error:
+        raise CheckpointError("checkpoint.unreadable", name=name, detail=error) from None
+
+
+def _preset(name: str | Path) -> Preset:
+    find = runtime.locate(name)
+
+    def path(file: str) -> Path:
+        found = find(file)
+        if found is None:
+            raise files.missing(str(name), file)
+        return found
+
+    # Smallest first, so that a model that cannot run is refused before its weights are fetched.
+    plan = read_plan(path(files.CONFIG).read_bytes())
+    words, _ = plan.sources[f"{plan.stacks[0]}.W_E"].shape
+    tokenizer = read_tokenizer(path(files.TOKENIZER).read_bytes(), words, runtime.open_library)
+    whole = find(files.WEIGHTS)
+    paths = [whole] if whole else map(path, files.shards(path(files.INDEX).read_bytes()))
+    tokenizers = {
+        "encoder": tokenizer,
+        "decoder": replace(tokenizer, start=plan.start, end=plan.end),
+    }
+    about = {
+        lang: say(lang, f"checkpoint.about.{plan.kind}", limit=plan.max_tokens)
+        for lang in LANGUAGES
+    }
+    return Preset(
+        name=str(name),
+        origin="checkpoint",
+        weights=read_weights(plan, paths),
+        settings=plan.settings,
+        tokenizers={stack: tokenizers[stack] for stack in plan.stacks},
+        variants=plan.variants,
+        max_tokens=plan.max_tokens,
+        title=Phrase(en=str(name)),
+        description=Phrase(**about),
+        sentences=plan.sentences,
+    )

@@ -1,0 +1,56 @@
+"""Finds a checkpoint's files and tokenizer in CPython, with the libraries of the `hub` extra."""
+
+import importlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from anatomy.checkpoints import files
+from anatomy.checkpoints.tokenizer import Library
+from anatomy.errors import CheckpointError
+
+
+def locate(name: str | Path) -> Callable[[str], Path | None]:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return files.finder(folder)
+    if isinstance(name, Path) or folder.exists() or name.startswith((".", "/", "~")):
+        raise CheckpointError("checkpoint.no_folder", name=name)
+    model = files.hub_id(name)
+    return lambda file: _download(model, file)
+
+
+def _download(name: str, file: str) -> Path | None:
+    hub = _library("huggingface_hub")
+    try:
+        return Path(hub.hf_hub_download(name, file))
+    except Exception as error:  # the library passes on the errors of its HTTP clients
+        causes = [cause for cause in (error, error.__cause__) if cause is not None]
+        for cause in causes:
+            status = getattr(getattr(cause, "response", None), "status_code", None)
+            if status == 404 and file != files.CONFIG:
+                return None
+            if status is not None:
+                raise files.refusal(name, file, status) from error
+        # Offline, a file that the cache lacks may be one that the Hub lacks too.
+        if file == files.WEIGHTS and isinstance(hub.try_to_load_from_cache(name, files.INDEX), str):
+            return None
+        raise CheckpointError("checkpoint.download", name=name, file=file, detail=error) from error
+
+
+def open_library(description: str) -> Library:
+    tokenizer = _library("tokenizers").Tokenizer.from_str(description)
+    # The file may hold the settings of its last training batch.
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return Library(
+        encode=lambda text, framed: tokenizer.encode(text, add_special_tokens=framed).ids,
+        decode=tokenizer.decode,
+    )
+
+
+def _library(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise CheckpointError("checkpoint.extra", library=name) from None

@@ -1,0 +1,111 @@
+"""Computes `a @ b` quickly where numpy has no BLAS, as in the browser.
+
+`einsum` has vectorised loops that `@` lacks, and a row of `x @ W` need not be computed twice.
+A row is reused only if every bit of its input is the same and W cannot have changed, so a result
+never depends on what ran before.
+"""
+
+import sys
+import weakref
+from dataclasses import dataclass, field
+
+import numpy as np
+
+_HAS_BLAS = sys.platform != "emscripten"
+_LARGE_MATRIX = 2**16  # cells; below these two sizes, plain `@` takes no time
+_WIDE_STACK = 384  # matrices x columns
+_TILE = 2**20  # cells of W that are converted at a time when x has another type
+_SPARE_ROWS = 16  # so that a few other rows do not push out the sequence being extended
+_MEMO_BYTES = 2**28  # for all matrices together
+
+
+@dataclass
+class _Memo:
+    """Rows of `x @ W` for one W, by the bytes of the row of x, least recently used first."""
+
+    rows: dict[bytes, bytes] = field(default_factory=dict)
+    room: int = 0  # rows
+    size: int = 0  # bytes, when full
+
+
+_memos: dict[tuple[object, ...], _Memo] = {}
+
+
+def matmul(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return a @ b if _HAS_BLAS else without_blas(a, b)
+
+
+def without_blas(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    if _is_float32_product(a, b):
+        if b.ndim == 2 and b.size >= _LARGE_MATRIX:
+            rows = np.ascontiguousarray(a).reshape(-1, len(b))
+            return _reusing(rows, b).reshape(*a.shape[:-1], -1)
+        stacks = a.ndim == b.ndim == 3 and len(a) == len(b)
+        if stacks and len(b) * max(b.shape[1:]) >= _WIDE_STACK:
+            return _stacked(a, b)
+    product: np.ndarray = a @ b
+    return product
+
+
+def _is_float32_product(a: np.ndarray, b: np.ndarray) -> bool:
+    """Anything else, mistakes included, is left to numpy."""
+    if type(a) is not np.ndarray or type(b) is not np.ndarray:
+        return False
+    fits = a.ndim >= 1 and b.ndim >= 2 and a.size > 0 and a.shape[-1] == b.shape[-2]
+    return fits and b.dtype == np.float32 and a.dtype in (np.float32, np.float64)
+
+
+def _stacked(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The stack's axis ends up innermost in memory.
+
+    numpy sums an innermost axis pairwise, so a row's last bit would change when zeros are
+    appended to it, and no later row could be reused. Any other axis is summed in order.
+    """
+    product = np.einsum("hik,hkj->hij", np.ascontiguousarray(a), b)
+    return np.ascontiguousarray(product.transpose(1, 2, 0)).transpose(2, 0, 1)
+
+
+def _product(x: np.ndarray, w: np.ndarray) -> np.ndarray:
+    """Quickest when w's columns are contiguous: each cell is then one vectorised dot product."""
+    product = np.empty((len(x), w.shape[1]), x.dtype)
+    width = max(1, _TILE // len(w))
+    for start in range(0, w.shape[1], width):
+        tile = np.ascontiguousarray(w[:, start : start + width].T, x.dtype)
+        product[:, start : start + width] = np.einsum("ik,jk->ij", x, tile)
+    return product
+
+
+def _reusing(x: np.ndarray, w: np.ndarray) -> np.ndarray:
+    memo = _memo(x, w)
+    if memo is None:
+        return _product(x, w)
+    keys = [row.tobytes() for row in x]
+    new = {key: place for place, key in enumerate(keys) if key not in memo.rows}
+    if new:
+        results = _product(x[list(new.values())], w)
+        memo.rows.update(zip(new, (row.tobytes() for row in results), strict=True))
+    for key in keys:
+        memo.rows[key] = memo.rows.pop(key)
+    joined = bytearray().join([memo.rows[key] for key in keys])
+    for key in list(memo.rows)[: -memo.room]:
+        del memo.rows[key]
+    return np.frombuffer(joined, x.dtype).reshape(len(x), -1)
+
+
+def _memo(x: np.ndarray, w: np.ndarray) -> _Memo | None:
+    """The memo for w, with room for x. Only a view of `bytes` has one: nothing can write to it."""
+    owner = w.base if isinstance(w.base, np.ndarray) else w
+    if type(owner.base) is not bytes:
+        return None
+    key = (id(owner), w.__array_interface__["data"][0], w.shape, w.strides, x.dtype)
+    if key not in _memos:
+        _memos[key] = _Memo()
+        weakref.finalize(owner, _memos.pop, key)
+    memo = _memos[key]
+    if len(x) + _SPARE_ROWS > memo.room:
+        room = len(x) + _SPARE_ROWS
+        size = room * sum(w.shape) * x.itemsize
+        if sum(other.size for other in _memos.values()) - memo.size + size > _MEMO_BYTES:
+            return None
+        memo.room, memo.size = room, size
+    return memo
