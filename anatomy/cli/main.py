@@ -1,0 +1,58 @@
+"""Reads the command line, runs the subcommand, and turns bad input into one clear message."""
+
+import argparse
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from anatomy.errors import AnatomyError
+
+COMMANDS = {
+    "serve": "build the site and serve it from this machine",
+    "build": "write the static site to a folder",
+    "explain": "print how one cell was computed",
+    "export": "write a heatmap as SVG, its numbers as CSV, or a derivation as LaTeX",
+    "check": "check lessons and presets against the model",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        # Windows would write a pipe in a code page that has no √ or 猫.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")
+    parser = argparse.ArgumentParser(
+        prog="anatomy",
+        description="A Transformer you can dissect.",
+        epilog="Run `anatomy COMMAND --help` for a command's options.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}."
+        )
+        # Only the chosen command is imported, which keeps each of them quick to start.
+        if name in arguments[:1]:
+            module = importlib.import_module(f"anatomy.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(arguments)
+    if "run" not in args:
+        parser.print_help()
+        return 2
+    try:
+        return int(args.run(args))
+    except AnatomyError as error:
+        message = error.message(getattr(args, "lang", None) or "en")
+    except BrokenPipeError:  # such as `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except KeyboardInterrupt:
+        return 130
+    print(f"anatomy: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,1 @@
+"""The build: from the package, the page, the presets and a pinned runtime to a static site."""

@@ -1,0 +1,70 @@
+"""Builds the site into a folder."""
+
+import gzip
+import re
+from pathlib import Path
+
+from anatomy import content
+from anatomy.site.bundles import bundles, pack
+from anatomy.site.document import document
+from anatomy.site.downloads import node_modules
+from anatomy.site.font import math_font
+from anatomy.site.licences import licences
+from anatomy.site.own import read_own
+from anatomy.site.scripts import scripts
+from anatomy.site.tools import BuildError, cached, digest, read_tree, write_tree
+
+START = ("wasm", "python", "core", "emscripten", "pyscript", "font")
+ASSET = re.compile(r"[\w-]+\.[0-9a-f]{16}\.bin")
+WORTH_CACHING = 300_000
+
+
+def build(out: Path, own: Path | None = None) -> None:
+    """`own` is a teacher's folder of presets and lessons, laid over the built-in ones."""
+    _check_destination(out)
+    python = bundles(read_tree(content.PRESETS, "presets/") | (read_own(own) if own else {}))
+    javascript = scripts()
+    pyodide = node_modules() / "pyodide"
+    assets = {
+        "wasm": (pyodide / "pyodide.asm.wasm").read_bytes(),
+        "emscripten": (pyodide / "pyodide.asm.mjs").read_bytes(),
+        "pyscript": javascript["shell/pyscript.js"],
+        "worker": javascript["shell/worker.js"],
+        "font": math_font(),
+        **{name: pack(files) for name, files in python.items()},
+        **{name[:-3]: data for name, data in javascript.items() if name.startswith("modules/")},
+    }
+
+    site, listing = {}, {}
+    for name, data in assets.items():
+        # Named by content, so that no cache can give a page a file of another release.
+        file = f"assets/{re.sub(r'[^a-zA-Z0-9]+', '-', name)}.{digest(data)}.bin"
+        site[file] = _compress(data)
+        listing[name] = {"file": file, "size": len(site[file]), "unpacked": len(data)}
+    release = {"assets": listing, "start": START, "bundles": list(python)}
+    site[".nojekyll"] = b""
+    site["service-worker.js"] = javascript["shell/service-worker.js"]
+    site["licences.txt"] = licences(javascript["inputs"].decode()).encode("utf-8-sig")
+    site["index.html"] = document(javascript["shell/shell.js"].decode(), release).encode()
+
+    write_tree(out, site)
+    for path in (out / "assets").iterdir():
+        if ASSET.fullmatch(path.name) and f"assets/{path.name}" not in site:
+            path.unlink()
+
+
+def _check_destination(out: Path) -> None:
+    """A build replaces an earlier one, and never someone's other site."""
+    page = out / "index.html"
+    if page.exists() and b'id="release"' not in page.read_bytes():
+        raise BuildError("error.build.occupied", folder=out)
+
+
+def _compress(data: bytes) -> bytes:
+    if len(data) < WORTH_CACHING:
+        return gzip.compress(data, mtime=0)
+
+    def make(folder: Path) -> None:
+        (folder / "gzip").write_bytes(gzip.compress(data, mtime=0))
+
+    return (cached("gzip", digest(data), make) / "gzip").read_bytes()

@@ -1,0 +1,107 @@
+"""Divides Python and content into bundles: what the first derivation needs, and the rest.
+
+python           the parts of the libraries that `core` imports
+core             the package, the page and the presets, apart from what follows
+<panel>          web/<panel>/, anatomy/<panel>/ and the libraries that these import
+presets/<name>   a large preset
+engine, library  for the worker: the rest of the package, and the rest of the libraries
+"""
+
+import json
+import re
+from pathlib import PurePosixPath
+
+from anatomy import content
+from anatomy.site import libraries, wasm
+from anatomy.site.downloads import node_modules
+from anatomy.site.imports import graph_of, module_name, reach
+from anatomy.site.tools import Files, read_tree
+
+LARGE_PRESET = 24_000
+NOT_FOR_PYTHON = re.compile(r"anatomy/(site|cli)/|web/(shell/|modules/|package|.*\.css$)")
+COURSE = re.compile(r"presets/(lessons|guide)/")
+# Loaded by a call into a library, where no import statement of ours shows it.
+INDIRECT = ("encodings.utf_8_sig", "encodings.ascii", "encodings.cp932", "encodings.utf_16")
+
+
+def bundles(presets: Files) -> dict[str, Files]:
+    pyscript = node_modules() / "@pyscript/core/src/stdlib/pyscript"
+    code = read_tree(content.PACKAGE, "anatomy/") | read_tree(content.WEB, "web/")
+    code = {path: data for path, data in code.items() if not NOT_FOR_PYTHON.match(path)}
+    code |= read_tree(pyscript, "pyscript/")
+    graph = graph_of(code)
+    panels = [path.split("/")[1] for path in code if re.fullmatch(r"web/\w+/__init__\.py", path)]
+
+    def home(path: str) -> str:
+        folder = [*path.split("/"), ""][1]
+        return folder if folder in panels else "core"
+
+    def needs(part: str, roots: list[str]) -> tuple[Files, Files]:
+        """The files that a part needs: ours, and the libraries'."""
+        names = reach(graph, roots, lambda name: home(name.replace(".", "/")) not in {part, "core"})
+        ours = {
+            path: code[path] for path in code if home(path) == part or module_name(path) in names
+        }
+        outside = {name for name in names if name.partition(".")[0] not in graph}
+        return ours, _library_files(library, outside)
+
+    library = wasm.read_zip(libraries.stdlib()) | read_tree(libraries.packages())
+    core, python = needs("core", ["web.main", "pyscript", *INDIRECT])
+    parts = {"core": core, "engine": {p: code[p] for p in code if p.startswith("anatomy/")}}
+    for panel in panels:
+        ours, theirs = needs(panel, [name for name in graph if name.startswith(f"web.{panel}")])
+        parts[panel] = ours | theirs
+    parts["library"] = library
+    parts |= {
+        name: _without(files, core | python) for name, files in parts.items() if name != "core"
+    }
+
+    sources = {path: data for path, data in code.items() if path.endswith(".py")}
+    bytecode = wasm.compile_changed(sources, libraries.stdlib())
+    parts = {name: _with_bytecode(files, bytecode) for name, files in parts.items()}
+    for path, data in presets.items():
+        parts.setdefault(_home_of_content(path, data), {})[path] = data
+    return {"python": python, **parts}
+
+
+def _library_files(library: Files, modules: set[str]) -> Files:
+    """What importing these modules loads, and the data files of the pure-Python libraries."""
+    # A name such as `typing.Any` changes nothing, and would only make the cached answer stale.
+    known = {re.sub(r"(/__init__)?\..*", "", path).replace("/", ".") for path in library}
+    loaded = wasm.files_loaded_by(modules & known, libraries.stdlib(), libraries.packages())
+    packages = {path.partition("/")[0] for path in loaded}
+    return {
+        path: data
+        for path, data in library.items()
+        if path in loaded
+        or (
+            not path.endswith((".pyc", ".so")) and re.split("[/-]", path)[0] in packages - {"numpy"}
+        )
+    }
+
+
+def _without(files: Files, others: Files) -> Files:
+    return {path: data for path, data in files.items() if path not in others}
+
+
+def _with_bytecode(files: Files, bytecode: Files) -> Files:
+    """Our sources ship too: the editor shows some of them, and tracebacks quote them."""
+    paths = [PurePosixPath(path) for path in files if path in bytecode]
+    return files | {
+        f"{path.parent}/__pycache__/{path.stem}.cpython-314.pyc": bytecode[str(path)]
+        for path in paths
+    }
+
+
+def _home_of_content(path: str, data: bytes) -> str:
+    if COURSE.match(path):
+        return "course"
+    name = PurePosixPath(path).name.partition(".")[0]
+    return f"presets/{name}" if len(data) > LARGE_PRESET else "core"
+
+
+def pack(files: Files) -> bytes:
+    """The form that `unpack` in web/shell/interpreter.js reads."""
+    paths = sorted(files)
+    index = json.dumps([[path, len(files[path])] for path in paths], separators=(",", ":"))
+    return b"".join([index.encode(), b"\n", *(files[path] for path in paths)])

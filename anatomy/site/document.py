@@ -1,0 +1,72 @@
+"""Writes index.html: the first view, the styles, the shell and the list of the release's assets."""
+
+import base64
+import hashlib
+import importlib
+import json
+import re
+import sys
+from collections.abc import Mapping
+from html import escape
+from string import Template
+
+from anatomy.catalogue import LANGUAGES, say
+from anatomy.content import ROOT, WEB
+from anatomy.site.tools import digest
+
+HUB = "https://huggingface.co"
+SHELL_TEXT = ("loading", "starting", "retry", "download", "failed", "browser")
+# PyScript asks for its interpreter by address, and the shell has it in memory.
+INTERPRETER = "data:text/javascript,export const loadPyodide = shell.loadPyodide"
+IMPORT_MAP = json.dumps({"imports": {"./interpreter.mjs": INTERPRETER}})
+
+
+def document(shell: str, release: Mapping[str, object]) -> str:
+    shell = f"{{{shell}}}"  # a block keeps its names off `window`
+    text = {lang: {key: say(lang, f"shell.{key}") for key in SHELL_TEXT} for lang in LANGUAGES}
+    template = Template((WEB / "shell" / "index.html").read_text("utf-8"))
+    fields = {
+        "policy": _policy(shell, IMPORT_MAP),
+        "description": escape(say("en", "shell.description")),
+        "hub": HUB,
+        "styles": _styles(),
+        "import_map": IMPORT_MAP,
+        "no_script": escape(" ".join(say(lang, "shell.no_script") for lang in LANGUAGES)),
+        "first_views": _first_views(),
+        "shell": shell,
+    }
+    release = {**release, "text": text}
+    release["id"] = digest(template.template, json.dumps(release), *fields.values())
+    data = json.dumps(release, ensure_ascii=False, separators=(",", ":")).replace("<", r"\u003c")
+    return template.substitute(fields, release=data)
+
+
+def _policy(*inline_scripts: str) -> str:
+    hashes = (base64.b64encode(hashlib.sha256(each.encode()).digest()) for each in inline_scripts)
+    inline = " ".join(f"'sha256-{each.decode()}'" for each in hashes)
+    return "; ".join([
+        "default-src 'none'",
+        f"script-src {inline} blob: data: 'unsafe-eval'",
+        "worker-src 'self' data:",
+        f"connect-src 'self' blob: data: {HUB} https://*.huggingface.co https://*.hf.co",
+        "style-src 'unsafe-inline'",
+        "img-src blob: data:",
+        "base-uri 'none'",
+        "form-action 'none'",
+    ])  # fmt: skip
+
+
+def _styles() -> str:
+    sheets = sorted(WEB.glob("*/*.css"), key=lambda path: (path.parent.name != "styles", path))
+    joined = "\n".join(sheet.read_text("utf-8") for sheet in sheets)
+    return re.sub(r"/\*.*?\*/", "", joined, flags=re.DOTALL)
+
+
+def _first_views() -> str:
+    """The page's own code draws these, here in CPython."""
+    if str(ROOT) not in sys.path:
+        sys.path.insert(0, str(ROOT))
+    first_view = importlib.import_module("web.first_view").first_view
+    return "\n".join(
+        f'<template id="first-view-{lang}">{first_view(lang)}</template>' for lang in LANGUAGES
+    )

@@ -1,0 +1,23 @@
+"""Serves a built site on this machine."""
+
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import ClassVar
+
+
+class Handler(SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    # Windows may have .js registered as text, and a service worker is then refused.
+    extensions_map: ClassVar = {".js": "text/javascript"}
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 256  # a whole class connects at once
+
+
+def server(folder: Path, host: str, port: int) -> Server:
+    return Server((host, port), partial(Handler, directory=folder))

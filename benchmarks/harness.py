@@ -1,0 +1,36 @@
+"""What the benchmarks share: a timer, a table, and a ready page."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from tests.browser.driving import opened
+
+__all__ = ["Row", "median_ms", "opened", "report"]
+
+VERDICTS = {True: "met", False: "**missed**", None: ""}
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    measured: str
+    target: str = ""
+    met: bool | None = None
+
+
+def median_ms(work: Callable[[], object], repeats: int = 7) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return 1000 * statistics.median(times)
+
+
+def report(title: str, rows: Iterable[Row]) -> None:
+    print(f"\n### {title}\n\n| What | Measured | Target | |\n|---|---|---|---|")
+    for row in rows:
+        verdict = VERDICTS[None if row.met is None else bool(row.met)]
+        print(f"| {row.what} | {row.measured} | {row.target} | {verdict} |", flush=True)

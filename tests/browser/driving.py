@@ -1,0 +1,114 @@
+"""Builds the site and opens it in Chromium, for tests, benchmarks and screenshots."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from anatomy.site.build import build
+from tests.browser.hosting import Host
+
+BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+QUIET = ["--disable-gpu", "--disable-quic"]
+CONTEXT = {
+    "locale": "en-US",
+    "viewport": {"width": 1366, "height": 768},
+    "service_workers": "block",
+}
+PATIENCE_MS = 90_000
+SETTLED = "html[data-state=ready], html[data-state=failed]"
+
+
+def chromium_path():
+    """The setting, else a browser on PATH, else None for the one that Playwright installs."""
+    found = filter(None, map(shutil.which, BROWSER_NAMES))
+    return os.environ.get("ANATOMY_CHROMIUM") or next(found, None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        path = chromium_path()
+        if path is None and not Path(playwright.chromium.executable_path).exists():
+            subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def built_site():
+    """The folder named by ANATOMY_SITE, else a fresh build."""
+    if folder := os.environ.get("ANATOMY_SITE"):
+        yield Path(folder)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        build(Path(scratch))
+        yield Path(scratch)
+
+
+def new_page(browser, host, *, origins=(), init_script=None, **options):
+    """A tab in a clean profile. `page.problems` gathers errors and requests to other origins."""
+    context = browser.new_context(**CONTEXT | options)
+    context.set_default_timeout(PATIENCE_MS / 3)
+    if init_script:
+        context.add_init_script(init_script)
+    problems = []
+    allowed = (f"{host.origin}/", "blob:", "data:", *origins)
+
+    def on_console(message):
+        if message.type == "error":
+            problems.append(message.text)
+
+    def on_request(request):
+        if not request.url.startswith(allowed):
+            problems.append(f"a request to {request.url}")
+
+    context.on("console", on_console)
+    context.on("request", on_request)
+    context.on("weberror", lambda error: problems.append(str(error.error)))
+    page = context.new_page()
+    page.problems = problems
+    return page
+
+
+def settle(page):
+    page.wait_for_selector(SETTLED, state="attached", timeout=PATIENCE_MS)
+    state = page.get_attribute("html", "data-state")
+    assert state != "failed", "\n".join(getattr(page, "problems", ()))
+
+
+def visit(page, fragment):
+    """Goes to another view of a page that is already loaded."""
+    page.evaluate(
+        """(fragment) => new Promise((resolve) => {
+            const before = location.href;
+            addEventListener("hashchange", () => setTimeout(resolve), { once: true });
+            location.hash = fragment;
+            if (location.href === before) resolve();
+        })""",
+        fragment,
+    )
+    settle(page)
+
+
+def address(host, fragment):
+    return f"{host.url}#{fragment.removeprefix('#')}" if fragment else host.url
+
+
+@contextmanager
+def opened(fragment="", **options):
+    """A ready page outside pytest. Its problems are printed when it closes."""
+    with built_site() as folder, Host(folder) as host, chromium() as browser:
+        page = new_page(browser, host, **options)
+        page.goto(address(host, fragment))
+        settle(page)
+        try:
+            yield page
+        finally:
+            print(*page.problems, sep="\n", end="\n" * bool(page.problems), file=sys.stderr)

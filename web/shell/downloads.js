@@ -1,0 +1,75 @@
+// Fetches the release's assets, checks them, and keeps them for the next visit.
+// Each is gzipped by the build, so any host serves it small and its checksum finds damage.
+
+const STALL_MS = 15_000;
+
+export const release = JSON.parse(document.getElementById("release").textContent);
+export const home = new URL(".", location.href).href;
+export const urlOf = (name) => home + release.assets[name].file;
+
+/** Undefined without https, or where storage is denied: the site then works online only. */
+export const store = (async () => caches.open(`anatomy-site ${home}`))().catch(() => {});
+
+// On a crowded network one file may wait for the others, so a stall is silence on all of them.
+const running = new Set();
+let watchdog;
+function heard() {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(() => running.forEach((download) => download.abort()), STALL_MS);
+}
+
+async function transfer(name, cache, progress) {
+  const download = new AbortController();
+  running.add(download);
+  heard();
+  try {
+    const response = await fetch(urlOf(name), { cache, signal: download.signal });
+    if (!response.ok) throw new Error(`${urlOf(name)}: ${response.status}`);
+    let received = 0;
+    const meter = new TransformStream({
+      transform(chunk, stream) {
+        heard();
+        progress((received += chunk.length));
+        stream.enqueue(chunk);
+      },
+    });
+    const body = response.body.pipeThrough(meter).pipeThrough(new DecompressionStream("gzip"));
+    const bytes = await new Response(body).arrayBuffer();
+    if (received !== release.assets[name].size) throw new Error(`${urlOf(name)}: wrong size`);
+    return bytes;
+  } finally {
+    running.delete(download);
+  }
+}
+
+const transfers = new Map();
+
+/** Downloads an asset once, however many ask. `kept` says whether it reached the store. */
+export function fetchAndKeep(name, progress = () => {}) {
+  if (!transfers.has(name)) {
+    const fetched = (async () => {
+      const cache = await store;
+      // The browser's own cache may hold a damaged copy, so the second try goes past it.
+      const bytes = await transfer(name, "default", progress).catch(() =>
+        transfer(name, "reload", progress),
+      );
+      const kept = cache?.put(urlOf(name), new Response(bytes)).then(() => true, () => false);
+      return { bytes, kept };
+    })();
+    transfers.set(name, fetched);
+    fetched.then(({ kept }) => kept, () => {}).then(() => transfers.delete(name));
+  }
+  return transfers.get(name);
+}
+
+/** An asset's bytes, from the store if they are there. */
+export async function download(name, progress) {
+  const stored = await (await store)?.match(urlOf(name)).then((hit) => hit?.arrayBuffer()).catch(() => {});
+  if (stored?.byteLength === release.assets[name].unpacked) return stored;
+  return (await fetchAndKeep(name, progress)).bytes;
+}
+
+export async function importBytes(bytes) {
+  const url = URL.createObjectURL(new Blob([bytes], { type: "text/javascript" }));
+  return import(url).finally(() => URL.revokeObjectURL(url));
+}

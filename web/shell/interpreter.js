@@ -1,0 +1,43 @@
+// Boots Pyodide from bytes that are already here, in the page and in the worker alike.
+
+import { loadPyodide } from "pyodide";
+
+const LIBRARY = "/lib/python3.14/";
+const EMPTY_ZIP = "data:;base64,UEsFBgAAAAAAAAAAAAAAAAAAAAAAAA==";
+const NO_PACKAGES = { info: { abi_version: "2026_0" }, packages: {} };
+
+/** Writes out a bundle: a line of JSON that lists [path, size], then the files' bytes. */
+export function unpack(FS, buffer) {
+  const bytes = new Uint8Array(buffer);
+  let start = bytes.indexOf(10) + 1;
+  const folders = new Set();
+  for (const [path, size] of JSON.parse(new TextDecoder().decode(bytes.subarray(0, start)))) {
+    const folder = LIBRARY + path.slice(0, path.lastIndexOf("/") + 1);
+    if (!folders.has(folder)) FS.mkdirTree(folder);
+    folders.add(folder);
+    FS.writeFile(LIBRARY + path, bytes.subarray(start, (start += size)), { canOwn: true });
+  }
+}
+
+/** `wasm` is a compiled module, `emscripten` its glue, and `bundles` the Python files. */
+export function boot({ wasm, emscripten, bundles }, options = {}) {
+  return new Promise((resolve, reject) => {
+    // Pyodide takes no compiled module, and only logs a failure to instantiate one.
+    const { instantiateStreaming } = WebAssembly;
+    WebAssembly.instantiateStreaming = async (_, imports) => {
+      WebAssembly.instantiateStreaming = instantiateStreaming;
+      const instance = WebAssembly.instantiate(wasm, imports);
+      instance.catch(reject);
+      return { instance: await instance, module: wasm };
+    };
+    loadPyodide({
+      ...options,
+      env: { PYTHONPATH: LIBRARY },
+      indexURL: "data:,",
+      stdLibURL: EMPTY_ZIP,
+      lockFileContents: NO_PACKAGES,
+      createPyodideModule: emscripten.default,
+      fsInit: (FS) => bundles.forEach((bundle) => unpack(FS, bundle)),
+    }).then(resolve, reject);
+  });
+}

@@ -1,0 +1,88 @@
+// The loading shell: shows the first view, starts Python, and says so when that fails.
+
+import { download, importBytes, release } from "./downloads.js";
+import { keepOffline } from "./offline.js";
+import { startWorker } from "./sandbox.js";
+
+const root = document.documentElement;
+const element = (id) => document.getElementById(id);
+const say = (key) => (release.text[root.lang] ?? release.text.en)[key];
+
+function showFirstView() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const wishes = [address.get("lang"), navigator.language.slice(0, 2), "en"];
+  root.lang = wishes.find((lang) => Object.hasOwn(release.text, lang));
+  element("app").replaceChildren(element(`first-view-${root.lang}`).content);
+  document.querySelectorAll("template[id^=first-view]").forEach((template) => template.remove());
+  root.toggleAttribute("data-restoring", [...address.keys()].some((key) => key !== "lang"));
+  element("loading-message").textContent = say("loading");
+}
+
+function fail(message) {
+  if (root.dataset.state === "failed") return;
+  root.dataset.state = "failed";
+  element("loading-message").textContent = message;
+  element("loading-message").setAttribute("role", "alert");
+  element("retry").textContent = say("retry");
+}
+
+const noteClick = (event) => (shell.earlyClick = event.target);
+const failToStart = () => fail(say("failed"));
+const waiting = new AbortController();
+
+function ready() {
+  root.dataset.state = "ready";
+  if (waiting.signal.aborted) return;
+  waiting.abort();
+  root.removeAttribute("data-restoring");
+  // Without a network or room to store it, the next visit tries again.
+  keepOffline().catch(() => {});
+}
+
+async function start() {
+  if (!globalThis.WebAssembly || !globalThis.DecompressionStream) return fail(say("browser"));
+  const received = {};
+  const total = release.start.reduce((sum, name) => sum + release.assets[name].size, 0);
+  const get = (name) =>
+    download(name, (size) => {
+      received[name] = size;
+      element("loading-bar").value = Object.values(received).reduce((a, b) => a + b) / total;
+    }).catch((error) => {
+      fail(say("download"));
+      throw error;
+    });
+  const assets = Object.fromEntries(release.start.map((name) => [name, get(name)]));
+
+  const parts = Promise.all([
+    assets.wasm.then((bytes) => WebAssembly.compile(bytes)),
+    assets.emscripten.then(importBytes),
+    Promise.all([assets.python, assets.core]),
+    assets.font.then(async (bytes) => {
+      document.fonts.add(await new FontFace("Anatomy Math", bytes).load());
+    }),
+  ]);
+  // PyScript finds this through the document's import map, then runs <script type="py">.
+  shell.loadPyodide = async (options) => {
+    const [{ boot, unpack }, [wasm, emscripten, bundles]] = await Promise.all([pyscript, parts]);
+    element("loading-bar").removeAttribute("value");
+    element("loading-message").textContent = say("starting");
+    const pyodide = await boot({ wasm, emscripten, bundles }, options);
+    shell.unpack = (bytes) => unpack(pyodide.FS, bytes);
+    return pyodide;
+  };
+  const pyscript = assets.pyscript.then(importBytes);
+}
+
+/** What web/runtime.py and web/worker.py call. */
+const shell = (globalThis.shell = {
+  bundles: release.bundles, download, importBytes, startWorker, ready, fail, failToStart,
+});
+
+showFirstView();
+element("retry").addEventListener("click", () => location.reload());
+element("app").addEventListener("click", noteClick, { signal: waiting.signal, capture: true });
+// Until Python takes over, Enter in a form would reload the page and lose the download.
+addEventListener("submit", (event) => event.preventDefault(), { signal: waiting.signal });
+addEventListener("unhandledrejection", failToStart, { signal: waiting.signal });
+addEventListener("error", ({ error }) => error && failToStart(), { signal: waiting.signal });
+start();

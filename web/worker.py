@@ -1,0 +1,145 @@
+"""Runs the engine's requests: shipped code in the page, anything else in the isolated worker."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any, ParamSpec, TypeVar
+
+from js import shell
+from pyodide.ffi import to_js
+
+from anatomy.errors import AnatomyError, CodeError
+from anatomy.views import Design, Setup
+from web import runtime
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Edited code checks a shorter deadline itself. This one is for a call that never returns to it.
+PATIENCE_SECONDS = 20
+
+_mounts: dict[str, Mapping[str, Any]] = {}
+_modules: set[str] = set()
+_background: set[asyncio.Future[None]] = set()
+
+
+class Worker:
+    """One life of the worker, from its start until it is stopped or crashes."""
+
+    def __init__(self) -> None:
+        self.sandbox: Any = None
+        self.ending: str | None = None
+        self.given: dict[str, object] = {}
+        self.turn = asyncio.Lock()
+
+    async def ask(self, request: str, designs: list[Design]) -> str:
+        async with self.turn:
+            await self.prepare(_bundles_of(designs))
+            if any(design.is_checkpoint for design in designs):
+                return await self.send("ask", request)
+            timer = asyncio.get_running_loop().call_later(
+                PATIENCE_SECONDS, self.end, "unresponsive"
+            )
+            try:
+                return await self.send("ask", request)
+            finally:
+                timer.cancel()
+
+    async def prepare(self, bundles: list[str]) -> None:
+        """Boots the worker if need be, and gives it whatever it does not have yet."""
+        if self.sandbox is None:
+            names = ("worker", "wasm", "emscripten", "python", "core", "library", "engine")
+            source, *parts = await asyncio.gather(*map(runtime.download, names))
+            self.check()
+            self.sandbox = shell.startWorker(source)
+            await self.send("boot", *parts)
+        for name in [name for name in bundles if name not in self.given]:
+            self.given[name] = await self.send("unpack", await runtime.download(name))
+        for name in _modules - self.given.keys():
+            source = await runtime.download(f"modules/{name}")
+            self.given[name] = await self.send("module", name, source)
+        for folder, files in list(_mounts.items()):
+            if self.given.get(folder) is not files:
+                await self.send("mount", folder, to_js(list(files.items())))
+                self.given[folder] = files
+
+    async def send(self, action: str, *args: object) -> str:
+        answer = await self.sandbox.send(action, *args)
+        self.ending = self.ending or getattr(answer, "ended", None)
+        self.check()
+        return str(answer.reply)
+
+    def check(self) -> None:
+        if self.ending:
+            raise CodeError(f"error.{self.ending}", seconds=PATIENCE_SECONDS)
+
+    def end(self, reason: str) -> None:
+        self.ending = self.ending or reason
+        if self.sandbox is not None:
+            self.sandbox.end(reason)
+
+
+_worker = Worker()
+
+
+def _living() -> Worker:
+    global _worker
+    if _worker.ending:
+        _worker = Worker()
+    return _worker
+
+
+def _bundles_of(designs: list[Design]) -> list[str]:
+    return list({f"presets/{design.preset}" for design in designs} & runtime.BUNDLES)
+
+
+async def ask(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+    """Calls a request of the engine, in the worker if any model that it names has to run there."""
+    subjects = [arg for arg in args if isinstance(arg, Setup | Design)]
+    designs = [each.design if isinstance(each, Setup) else each for each in subjects]
+    if any(design.has_code or design.is_checkpoint for design in designs):
+        from anatomy.engine import remote
+
+        reply = await _living().ask(remote.call(function, *args, **kwargs), designs)
+        return remote.result(function, reply)
+    await runtime.need(*_bundles_of(designs))
+    try:
+        return function(*args, **kwargs)
+    except ImportError:
+        # The page starts with only the modules that import statements name.
+        await runtime.need("library")
+        return function(*args, **kwargs)
+
+
+def warm() -> None:
+    """Starts the worker in the background. A failure shows when it is first asked something."""
+
+    async def boot(worker: Worker) -> None:
+        async with worker.turn:
+            with suppress(AnatomyError):
+                await worker.prepare([])
+
+    _background.add(task := asyncio.ensure_future(boot(_living())))
+    task.add_done_callback(_background.discard)
+
+
+def stop() -> None:
+    """Ends the worker. Requests under way raise CodeError, and the next one starts it again."""
+    _worker.end("stopped")
+
+
+def reset() -> None:
+    """Ends the worker, which frees its memory, and forgets its folders and modules."""
+    stop()
+    _mounts.clear()
+    _modules.clear()
+
+
+async def mount(folder: str, files: Mapping[str, Any]) -> None:
+    """Shows these Blobs to the worker as the files of a folder, without copying them."""
+    _mounts[folder] = dict(files)
+
+
+async def add_module(name: str) -> None:
+    """Lets the worker import `web/modules/<name>.js` as `js_<name>`."""
+    _modules.add(name)
