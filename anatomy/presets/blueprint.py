@@ -179,8 +179,8 @@ class Blueprint:
     def finish(
         self,
         name: str,
-        title: Phrase,
-        description: Phrase,
+        title: Phrase | str,
+        description: Phrase | str,
         sentences: Sequence[str],
         origin: Origin = "designed",
     ) -> Preset:
@@ -203,8 +203,8 @@ class Blueprint:
             settings={"heads": self.heads, "eps": 1e-5},
             tokenizers={self.stack: WordTokenizer(tuple(self.embeddings))},
             variants=() if self.W_P is None else ("learned_positions",),
-            title=title,
-            description=description,
+            title=Phrase(title) if isinstance(title, str) else title,
+            description=Phrase(description) if isinstance(description, str) else description,
             sentences=tuple(sentences),
             labels={axis: tuple(label for label, _ in pairs) for axis, pairs in notes.items()},
             purposes={axis: tuple(text for _, text in pairs) for axis, pairs in notes.items()},

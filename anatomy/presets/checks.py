@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from anatomy.errors import AnatomyError, PresetError, TextError
 from anatomy.presets import layout
 from anatomy.presets.preset import Preset
 from anatomy.text import MAX_TOKENS, normalise
+from anatomy.views import Phrase
 
 MAX_NUMBERS = 300_000
 MAX_MAGNITUDE = 1e12
@@ -17,12 +19,15 @@ MAX_WORD_LENGTH = 32
 MAX_SENTENCES = 100
 MAX_WIDTH = 1024
 MAX_BLOCKS = 24
+MAX_LABEL_LENGTH = 200
+MAX_PROSE_LENGTH = 100_000
 
 _ATTENTION = ("W_Q", "W_K", "W_V", "W_O")
 _BLOCK = (*_ATTENTION, "gamma_1", "beta_1", "W_1", "b_1", "W_2", "b_2", "gamma_2", "beta_2")
 _CROSS = (*(f"cross.{name}" for name in _ATTENTION), "gamma_cross", "beta_cross")
 # The variants that a preset may name, with the weights that each adds to a stack.
 _VARIANTS = {"learned_positions": ("W_P",), "pre_ln": ("gamma_final", "beta_final")}
+_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell these, but they are not text
 _WEIGHT_NAME = re.compile(r"(encoder|decoder)\.(?:(0|[1-9][0-9]{0,5})\.(cross\.)?)?(?!\d)\w{1,32}")
 
 
@@ -30,8 +35,15 @@ def checked(preset: Preset) -> Preset:
     check_size("max_tokens", preset.max_tokens, MAX_TOKENS)
     check_total(sum(array.size for array in preset.weights.values()))
     for stack, tokenizer in preset.tokenizers.items():
-        check_words(stack, tokenizer.vocabulary)
+        check_words(f"vocabularies.{stack}", tokenizer.vocabulary)
+    if (
+        preset.family == "encoder-decoder"
+        and getattr(preset.tokenizers["decoder"], "start", 0) is None
+    ):
+        raise PresetError("error.preset.start")
     for variant in preset.variants:
+        if preset.variants.count(variant) > 1:
+            raise PresetError("error.preset.twice", key="variants", name=variant[:60])
         if variant not in _VARIANTS:
             raise PresetError("error.preset.choice", key="variants", known=", ".join(_VARIANTS))
     sizes = _check_weights(preset)
@@ -41,6 +53,7 @@ def checked(preset: Preset) -> Preset:
             if axis not in sizes:
                 raise PresetError("error.preset.choice", key=key, known=", ".join(sizes))
             check_shape(f"{key}.{axis}", (len(phrases),), (sizes[axis],))
+    _check_texts(preset)
     _check_sentences(preset)
     return preset
 
@@ -167,8 +180,20 @@ def _check_settings(preset: Preset, sizes: Mapping[str, int]) -> None:
         check_heads(preset.settings.get("heads"), sizes[f"{stack}.dim"])
     if not 0 < preset.settings.get("eps", 0) <= 1:
         raise PresetError("error.preset.eps")
-    if set(preset.settings) != {"heads", "eps"}:
-        raise PresetError("error.preset.choice", key="settings", known="heads, eps")
+
+
+def _check_texts(preset: Preset) -> None:
+    for key, phrases, most in (
+        ("name", [Phrase(preset.name)], MAX_LABEL_LENGTH),
+        ("title", [preset.title], MAX_LABEL_LENGTH),
+        ("labels", chain(*preset.labels.values()), MAX_LABEL_LENGTH),
+        ("description", [preset.description], MAX_PROSE_LENGTH),
+        ("purposes", chain(*preset.purposes.values()), MAX_PROSE_LENGTH),
+    ):
+        for phrase in phrases:
+            for text in (phrase.en, phrase.ja):
+                if not isinstance(text, str) or len(text) > most or _SURROGATE.search(text):
+                    raise PresetError("error.preset.text", key=key, most=f"{most:,}")
 
 
 def _check_sentences(preset: Preset) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from anatomy.content import PRESETS
-from anatomy.errors import AnatomyError, PresetError
+from anatomy.errors import AnatomyError, CodeError, PresetError
 from anatomy.presets.checks import causes, checked
 from anatomy.presets.preset import Preset
 from anatomy.views import Origin, Phrase
@@ -63,10 +63,18 @@ def load_preset(name: str | Path) -> Preset:
 
 def from_recipe(source: str) -> Preset:
     """Runs a teacher's recipe, which must leave its result in `preset`."""
+    from traceback import walk_tb
+
     from anatomy import guard
 
     namespace: dict[str, Any] = {"__name__": "recipe"}
-    guard.execute(source, RECIPE_FILE, namespace)
+    try:
+        guard.execute(source, RECIPE_FILE, namespace)
+    except PresetError as error:
+        frames = walk_tb(error.__traceback__)
+        line = [line for frame, line in frames if frame.f_globals is namespace][-1]
+        place = {"file": RECIPE_FILE, "line": line}
+        raise CodeError("error.preset.in_recipe", **place, **causes(error)) from None
     if not isinstance(namespace.get("preset"), Preset):
         raise PresetError("error.preset.recipe")
     return checked(replace(namespace["preset"], recipe=source))

@@ -1,0 +1,1 @@
+"""Makes the trained presets and the PyTorch references. Only `grammar` runs without PyTorch."""
