@@ -1,1 +1,55 @@
 """A Transformer you can dissect: every number derived from the code that ran."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from anatomy.errors import (
+    AnatomyError,
+    CheckpointError,
+    CodeError,
+    FormatError,
+    PresetError,
+    SettingError,
+    StepError,
+    TextError,
+)
+
+if TYPE_CHECKING:
+    from anatomy.parameters import count_parameters
+    from anatomy.run import Derivation, Run
+    from anatomy.transformer import Model, load
+
+__all__ = [
+    "AnatomyError",
+    "CheckpointError",
+    "CodeError",
+    "Derivation",
+    "FormatError",
+    "Model",
+    "PresetError",
+    "Run",
+    "SettingError",
+    "StepError",
+    "TextError",
+    "count_parameters",
+    "load",
+]
+
+# Imported on first use: the command line's help and the page's shell do not need numpy.
+_HOMES = {
+    "Derivation": "run",
+    "Run": "run",
+    "Model": "transformer",
+    "load": "transformer",
+    "count_parameters": "parameters",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'anatomy' has no attribute {name!r}")
+    return getattr(import_module(f"anatomy.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

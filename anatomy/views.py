@@ -176,13 +176,17 @@ class Region:
 
 MathKind = Literal[
     "number", "name", "word", "operator", "row", "brackets", "fraction", "root", "power",
-    "indexed", "function", "big", "label", "cases", "note",
+    "indexed", "function", "big", "label", "cases", "given", "term", "note",
 ]  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Math:
-    """A formula as it is written down; `render.formula` turns it into text, MathML or LaTeX."""
+    """A formula as it is written down; `render.formula` turns it into text, MathML or LaTeX.
+
+    A "big" operator's parts are its range and its body; "cases" alternate values and conditions;
+    "given" is a value and the condition that chose it; "label" and "term" put `text` under a part.
+    """
 
     kind: MathKind
     text: str = ""

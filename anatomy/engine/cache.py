@@ -1,0 +1,80 @@
+"""Keeps the last few models and runs, so that every request can name its whole setup."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from anatomy.errors import PresetError
+from anatomy.presets import library
+from anatomy.presets.preset import Preset
+from anatomy.run import Run
+from anatomy.transformer import Model
+from anatomy.views import Design, Setup
+
+_KEPT_RUNS = 6
+_KEPT_CHECKPOINT_RUNS = 2  # what is on screen and a baseline; each holds tens of megabytes
+
+_runs: dict[Setup, Run] = {}  # the most recently used is last
+_checkpoints: dict[str, Preset] = {}  # at most one
+
+
+def forget() -> None:
+    _runs.clear()
+    _checkpoints.clear()
+    model_of.cache_clear()
+
+
+def _checkpoint(name: str) -> Preset:
+    from anatomy.checkpoints import load_checkpoint
+
+    if name not in _checkpoints:
+        forget()  # before the next one is read: two would not fit in a browser
+        _checkpoints[name] = load_checkpoint(name)
+    return _checkpoints[name]
+
+
+@lru_cache(maxsize=4)
+def _preset(name: str, file: str | None, recipe: str | None) -> Preset:
+    if recipe is not None:
+        return library.from_recipe(recipe)
+    if file is not None:
+        return library.from_json(file)
+    if name not in library.names():  # a name from an address is never taken for a path
+        raise PresetError("error.preset.unknown", name=name[:200], known=", ".join(library.names()))
+    return library.load_preset(name)
+
+
+@lru_cache(maxsize=4)
+def model_of(design: Design) -> Model:
+    if design.is_checkpoint:
+        preset = _checkpoint(design.preset)
+    else:
+        preset = _preset(design.preset, design.preset_file, design.recipe)
+    return Model(preset, design.source).with_weights(design.weight_edits)
+
+
+def text_of(setup: Setup) -> str:
+    preset = model_of(setup.design).preset
+    if setup.text is not None:
+        return setup.text
+    tokenizer = next(iter(preset.tokenizers.values()))
+    return preset.sentences[0] if preset.sentences else " ".join(tokenizer.vocabulary[:3])
+
+
+def run_of(setup: Setup) -> Run:
+    setup = replace(setup, text=text_of(setup))
+    run = _runs.pop(setup, None) or _new_run(setup)
+    _runs[setup] = run
+    return run
+
+
+def _new_run(setup: Setup) -> Run:
+    model = model_of(setup.design)
+    alike = (run for old, run in _runs.items() if replace(old, sampling=setup.sampling) == setup)
+    earlier = next(alike, None)
+    room = _KEPT_CHECKPOINT_RUNS if setup.design.is_checkpoint else _KEPT_RUNS
+    for old in list(_runs)[: max(0, len(_runs) + 1 - room)]:
+        del _runs[old]
+    if earlier:
+        return model.resampled(earlier, setup.sampling)
+    text = setup.text or ""
+    return model.run(text, setup.target, generated=setup.generated, sampling=setup.sampling)

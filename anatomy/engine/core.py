@@ -1,0 +1,86 @@
+"""The requests behind the main view: a run's outline, its heatmaps and its derivations."""
+
+import unicodedata
+
+import numpy as np
+
+from anatomy.catalogue import Language
+from anatomy.engine.cache import run_of, text_of
+from anatomy.run import checked_index
+from anatomy.views import About, Board, Cell, Grid, Index, Math, Outline, Region, Setup, Window
+
+_MAX_FOUND = 30
+
+
+def outline(setup: Setup) -> Outline:
+    run = run_of(setup)
+    preset = run.model.preset
+    reader = preset.tokenizers.get("encoder") or preset.tokenizers["decoder"]
+    words = () if preset.origin == "checkpoint" else reader.vocabulary
+    about = About(
+        preset.name,
+        preset.origin,
+        preset.family,
+        preset.title,
+        preset.description,
+        preset.sentences,
+        tuple(word for number, word in enumerate(words) if number != reader.end),
+        preset.max_tokens,
+    )
+    return Outline(
+        about,
+        text_of(setup),
+        tuple(run.tokens),
+        tuple(run.target_tokens),
+        tuple(map(run.entry, run.steps)),
+        tuple(map(run.entry, preset.weights)),
+        run.printed,
+    )
+
+
+def grids(
+    setup: Setup, wanted: tuple[tuple[str, Index, Window], ...], lang: Language
+) -> tuple[Grid, ...]:
+    run = run_of(setup)
+    return tuple(run.grid(step, lead, window, lang) for step, lead, window in wanted)
+
+
+def formulas(setup: Setup, steps: tuple[str, ...]) -> tuple[Math | None, ...]:
+    return tuple(map(run_of(setup).formula, steps))
+
+
+def overview(setup: Setup, step: str, lead: Index, rows: int, columns: int) -> np.ndarray:
+    """A large matrix in at most rows x columns blocks, each showing its largest value by size."""
+    array = run_of(setup)[step]
+    highest = lowest = np.atleast_2d(array[checked_index(step, array.shape[:-2], lead)])
+    # The longer axis goes first, so that the second pass has little left to do.
+    for axis in np.argsort(highest.shape)[::-1]:
+        size = highest.shape[axis]
+        count = max(1, min(size, (rows, columns)[axis]))
+        starts = np.arange(count) * (size / count)
+        highest = np.maximum.reduceat(highest, starts.astype(int), axis)
+        lowest = np.minimum.reduceat(lowest, starts.astype(int), axis)
+    highest, lowest = highest.astype(np.float32), lowest.astype(np.float32)
+    return np.where(highest >= -lowest, highest, lowest)
+
+
+def find(setup: Setup, step: str, axis: int, query: str) -> tuple[tuple[int, str], ...]:
+    """Places on an axis by their number or label, closest matches first."""
+
+    def plain(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold().strip(" ␣·▁Ġ")
+
+    labels, wanted = run_of(setup).labels(step, axis), plain(query)
+    found = [at for at, label in enumerate(labels) if wanted and wanted in plain(label)]
+    found.sort(key=lambda at: (len(plain(labels[at])), query.strip() not in labels[at]))
+    if wanted.isdecimal() and len(wanted) < 9 and int(wanted) < len(labels):
+        found.insert(0, int(wanted))
+    return tuple((at, labels[at]) for at in dict.fromkeys(found[:_MAX_FOUND]))
+
+
+def inputs(setup: Setup, cell: Cell) -> tuple[Region, ...]:
+    return run_of(setup).inputs(cell.step, *cell.index)
+
+
+def derive(setup: Setup, cell: Cell, lang: Language, full: bool = False) -> Board:
+    return run_of(setup).explain(cell.step, *cell.index, lang=lang, full=full).board

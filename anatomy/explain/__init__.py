@@ -1,0 +1,1 @@
+"""Turns a trace into derivations. It knows nothing about Transformers."""

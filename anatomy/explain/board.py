@@ -1,0 +1,166 @@
+"""Puts a cell's derivation on the board, after checking it against the cell."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from anatomy.catalogue import Language, say
+from anatomy.explain.arithmetic import Filler
+from anatomy.explain.evaluate import Evaluator
+from anatomy.explain.expression import Expr, Given, Number, Read, Reduce, Series, Var, walk
+from anatomy.explain.formula import Formulas
+from anatomy.explain.notation import Notation, figure, operator, row
+from anatomy.names import shorten
+from anatomy.trace.graph import Node, is_shown, reads
+from anatomy.views import Cell, Math, Working
+
+# The word and the description of a place along an axis, from (node, axis, the cell's index).
+Words = Callable[[Node, int, tuple[int, ...]], tuple[str, str]]
+
+_MAX_PARTS = 4  # on the board at once; the rest open from their links
+_MAX_NAMED_OPERANDS = 8  # in the second line; beyond that it keeps its Σ
+
+
+class Writer:
+    """Writes the lines of one step and its parts."""
+
+    def __init__(self, formulas: Formulas, words: Words, lang: Language, full: bool = False):
+        self.formulas, self.words, self.lang = formulas, words, lang
+        self.evaluator = Evaluator()
+        self.filler = Filler(self.evaluator, self._about, full)
+        self._peers = [node.name for node in (formulas.step, *reads(formulas.step))]
+        notation = partial(Notation, rest=lambda count: say(lang, "board.rest", count=f"{count:,}"))
+        self._general = notation(partial(self._operand, False), lambda _: False, symbols=True)
+        self._named = notation(partial(self._operand, True), _is_short)
+        self._numeric = notation(self._value, lambda _: True, times="×")
+
+    def general(self, node: Node, cell: tuple[int, ...] = ()) -> Math:
+        formula = self.formulas.of(node, cell)
+        return _equation(self._general, Read(node, formula.index), formula.body)
+
+    def workings(self, target: Node, cell: tuple[int, ...]) -> list[Working]:
+        """The target's lines, then those of one cell of each part that they use."""
+        workings: list[Working] = []
+        waiting, seen = deque([(target, cell)]), {target}
+        while waiting and len(workings) <= _MAX_PARTS:
+            working, filled = self._working(*waiting.popleft())
+            workings.append(working)
+            for read in _operands(filled):
+                if (
+                    self.formulas.is_part(read.node)
+                    and read.node not in seen
+                    and _cell(read) is not None
+                ):
+                    seen.add(read.node)
+                    waiting.append((read.node, _cell(read) or ()))
+        return workings
+
+    def _working(self, node: Node, cell: tuple[int, ...]) -> tuple[Working, Expr]:
+        formula = self.formulas.of(node, cell)
+        places = {var: at for var, at in zip(formula.index, cell, strict=True) if type(var) is Var}
+        filled = self.filler.filled(formula.body, places)
+        left = Read(node, tuple(map(Number, cell)))
+        result = Math("number", answer(self.evaluator.array(node)[cell].item()))
+        chain = [*map(self._numeric.write, self.filler.stages(filled)), result]
+        looks = [_digits(form) for form in chain]
+        numeric = [form for k, form in enumerate(chain) if looks[k] not in looks[:k]]
+        if len(numeric) == 2 and numeric[0].kind == "number":  # a copy of one operand
+            numeric = [replace(result, link=numeric[0].link)]
+        sums = [part for part in walk(filled) if isinstance(part, Series)]
+        lines = self.general(node, cell), _equation(self._named, left, filled), tuple(numeric)
+        return Working(*lines, sum(s.zeros for s in sums), sum(s.folded for s in sums)), filled
+
+    def name(self, node: Node) -> str:
+        """Short within the step's own block, and in full for what comes from another."""
+        if node.kind == "input":
+            return node.name.rpartition(".")[2]
+        if not is_shown(node):
+            name = self.formulas.names.get(node) or f"{node.name}_{node.line}"
+            return f"■{name}" if node.kind == "opaque" else name
+        own, theirs = (f"{n.name.rpartition('.')[0]}." for n in (self.formulas.step, node))
+        is_near = own.startswith(theirs) or theirs.startswith(own) or theirs == "."
+        short = shorten(node.name, self._peers)
+        return short if is_near and "." not in short else node.name
+
+    def _link(self, read: Read) -> Cell | None:
+        cell, step = _cell(read), self.formulas.step
+        if cell is not None and self.formulas.is_part(read.node):
+            return Cell(f"{step.name}:{self.formulas.names[read.node]}", cell)
+        return Cell(read.node.name, cell) if cell is not None and is_shown(read.node) else None
+
+    def _operand(self, with_words: bool, read: Read) -> Math:
+        node, notation = read.node, self._named if with_words else self._general
+        known = _known(read)
+        places = []
+        for axis, place in enumerate(read.index):
+            if node.shape[axis] == 1 and not is_shown(node) and node.kind != "input":
+                continue  # an axis that keepdims left behind
+            word = self.words(node, axis, known)[0] if with_words and type(place) is Number else ""
+            places.append(Math("word", word) if word else notation.write(place))
+        name, link = Math("name", self.name(node)), self._link(read) if with_words else None
+        return (
+            Math("indexed", parts=(name, *places), link=link)
+            if places
+            else replace(name, link=link)
+        )
+
+    def _value(self, read: Read) -> Math:
+        if _cell(read) is None:  # inside a sorting, which is not written out
+            return self._operand(True, read)
+        value = self.evaluator.array(read.node)[_cell(read)].item()
+        return Math("number", figure(value), link=self._link(read))
+
+    def _about(self, whole: Reduce, term: Expr) -> str:
+        """What a term of a sum is about: the name of its place, such as a token or a feature."""
+        for general, read in zip(_operands(whole.body), _operands(term), strict=False):
+            if general.node is read.node and _cell(read) is not None:
+                for axis, place in enumerate(general.index):
+                    if place is whole.over[-1] and any(
+                        said := self.words(read.node, axis, _known(read))
+                    ):
+                        return said[0] or said[1]
+        return ""
+
+
+def answer(value: complex) -> str:
+    """A result, to the three decimals that its heatmap shows."""
+    is_rounded = isinstance(value, float) and 5e-4 <= abs(value) < 1e7
+    return f"{value:.3f}" if is_rounded else figure(value)
+
+
+def _equation(notation: Notation, left: Expr, right: Expr) -> Math:
+    written = notation.write(right)
+    if written.kind == "row" and any(
+        part.kind == "operator" and part.text in "=≠<>≤≥∧∨" for part in written.parts
+    ):
+        written = Math("brackets", "[]", (written,))
+    return row(replace(notation.write(left), link=None), operator("="), written)
+
+
+def _operands(expr: Expr) -> Iterator[Read]:
+    for part in walk(expr):
+        if isinstance(part, Read):
+            yield part
+        elif isinstance(part, Given):
+            yield from _operands(part.condition)
+
+
+def _cell(read: Read) -> tuple[int, ...] | None:
+    return _known(read) if all(type(place) is Number for place in read.index) else None
+
+
+def _known(read: Read) -> tuple[int, ...]:
+    """The index, with -1 for what is still a letter."""
+    return tuple(int(place.value) if type(place) is Number else -1 for place in read.index)
+
+
+def _is_short(series: Series) -> bool:
+    operands = sum(1 for term in series.terms for _ in _operands(term))
+    return 0 < operands <= _MAX_NAMED_OPERANDS and not series.folded
+
+
+def _digits(form: Math) -> tuple[str, ...]:
+    """What a stage says, without its links and notes: a stage that repeats another is dropped."""
+    own = () if form.kind in ("term", "row") else (form.kind, form.text)
+    return (*own, *(text for part in form.parts for text in _digits(part)))

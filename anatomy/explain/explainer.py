@@ -1,0 +1,108 @@
+"""Answers questions about one trace: a step's formula, a cell's inputs, a cell's whole board."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from anatomy.catalogue import Language, say
+from anatomy.errors import StepError
+from anatomy.explain.axes import Axes, Places
+from anatomy.explain.board import Words, Writer
+from anatomy.explain.check import Checked, check
+from anatomy.explain.formula import Formulas, letters
+from anatomy.explain.movement import is_piecewise
+from anatomy.trace.graph import Node
+from anatomy.views import Math, Working
+
+# A teacher's code can use numpy in ways that a rule gets wrong. Then the cell has no formula.
+_MISREAD = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    checked: Checked | None  # None where the cell has no formula that can be trusted
+    workings: list[Working]
+    notes: list[str]
+
+
+class Explainer:
+    def __init__(
+        self, steps: Mapping[str, Node], known: Callable[[Node], tuple[str, ...] | None]
+    ) -> None:
+        self._formulas: dict[Node, Formulas | None] = {}
+        self._axes = Axes(steps, self.formulas, known)
+        self._places: dict[Node, Places] = {}
+
+    def formulas(self, step: Node) -> Formulas | None:
+        if step not in self._formulas:
+            try:
+                self._formulas[step] = Formulas(step) if step.args else None
+            except _MISREAD:
+                self._formulas[step] = None
+        return self._formulas[step]
+
+    def places(self, step: Node, node: Node) -> Places:
+        """What runs along each axis of `node`: a step, a weight or one of `step`'s parts."""
+        if node not in self._places:
+            try:
+                self._places[node] = self._axes.of(node, self.formulas(step))
+            except _MISREAD:
+                self._places[node] = (None,) * len(node.shape)
+        return self._places[node]
+
+    def part(self, step: Node, name: str) -> Node:
+        formulas = self.formulas(step)
+        parts = (
+            {own: n for n, own in formulas.names.items() if formulas.is_part(n)} if formulas else {}
+        )
+        if name not in parts:
+            raise StepError("error.step", name=f"{step.name}:{name}", known=step.name)
+        return parts[name]
+
+    def check(self, step: Node, node: Node, cell: tuple[int, ...]) -> Checked | None:
+        formulas = self.formulas(step)
+        try:
+            with np.errstate(all="ignore"):
+                checked = formulas and check(formulas, node, cell)
+        except _MISREAD:
+            return None
+        return checked if checked and checked.agrees else None
+
+    def general(self, step: Node, verify: bool) -> Math | None:
+        """The formula of a whole step. To `verify` it is to recompute a few cells from it."""
+        formulas = self.formulas(step)
+        size = int(np.prod(step.shape))
+        for flat in {0, size // 3, size // 2 + size // 7, size - 1} if verify else ():
+            if not self.check(step, step, tuple(map(int, np.unravel_index(flat, step.shape)))):
+                return None
+        return formulas and Writer(formulas, lambda *_: ("", ""), "en").general(step)
+
+    def explain(
+        self,
+        step: Node,
+        node: Node,
+        cell: tuple[int, ...],
+        words: Words,
+        lang: Language,
+        full: bool,
+    ) -> Explanation:
+        formulas, checked = self.formulas(step), self.check(step, node, cell)
+        if formulas is None or checked is None:
+            reason = step.detail.doubt or "doubt.formula"
+            return Explanation(None, [], [say(lang, reason, line=step.line)])
+        writer = Writer(formulas, words, lang, full)
+        with np.errstate(all="ignore"):
+            workings = writer.workings(node, cell)
+        notes = [
+            say(lang, f"note.{box.kind}", name=writer.name(box), line=box.line, call=box.name)
+            for box in checked.boxes
+        ]
+        notes += [
+            say(lang, "note.piecewise", name=writer.name(part), line=part.line)
+            for part in list(filter(is_piecewise, formulas.names))[-1:]
+        ]
+        if letters(step) != step.detail.letters:
+            used = ", ".join(letters(step))
+            notes.append(say(lang, "note.letters", line=step.line, letters=used))
+        return Explanation(checked, workings, notes[:8])

@@ -1,0 +1,113 @@
+"""Works out where a move's cells came from, by replaying it on arrays of coordinates."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from anatomy.explain import closed_form
+from anatomy.explain.closed_form import Form
+from anatomy.explain.expression import Index, Number, Read, apply
+from anatomy.trace.graph import Move, Node
+
+MAX_CASES = 4  # a move from more sources than this is explained one cell at a time
+
+
+def is_piecewise(node: Node) -> bool:
+    return node.kind == "move" and len(node.args) - len(node.detail.picks) > MAX_CASES
+
+
+@dataclass(frozen=True)
+class Case:
+    """Where `holds`, a cell comes from `source` at `index`. No source means zero."""
+
+    holds: Form | None  # None in the last case, which takes what is left
+    source: Node | None
+    index: tuple[Form, ...]
+
+
+class Movement:
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        self.move: Move = node.detail
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        if len(self.node.args) - len(self.move.picks) == 1 and not self.move.fills:
+            source = self.node.args[0]
+            return [Case(None, source, tuple(map(self._along, range(len(source.shape)))))]
+        owners, _ = self._origins
+        present = np.flatnonzero(np.bincount(owners.ravel() + 1)) - 1
+        # The array that was written to, or the zeros, come last: they are "everything else".
+        last = 0 if self.move.writes else -1
+        order = sorted(map(int, present), key=lambda owner: owner == last)
+        return [self._case(owner, owner == order[-1]) for owner in order]
+
+    def origin(self, cell: tuple[int, ...]) -> tuple[Node, Index]:
+        owners, places = self._origins
+        source = self.node.args[owners[cell]]
+        return source, tuple(Number(int(k)) for k in np.unravel_index(places[cell], source.shape))
+
+    @cached_property
+    def _origins(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each cell, which arg it came from (-1 for none), and its flat place there."""
+        sizes = [int(np.prod(arg.shape)) for arg in self.node.args]
+        starts = np.cumsum([1, *sizes])  # 0 is left for the cells that a move fills with zero
+        numbered = [
+            np.arange(start, start + size).reshape(arg.shape)
+            for arg, start, size in zip(self.node.args, starts, sizes, strict=False)
+        ]
+        moved = np.asarray(self.move.replay(*numbered))
+        owners = np.asarray(np.searchsorted(starts, moved, side="right") - 1)
+        return owners, np.asarray(moved - starts[owners])
+
+    def _case(self, owner: int, is_last: bool) -> Case:
+        owners, places = self._origins
+        chosen = np.asarray(owners == owner)
+        holds = None
+        if not is_last:
+            table = self._table(chosen)
+            holds = closed_form.of_condition(chosen) or (lambda at: apply("equal", table(at), 1))
+        if owner < 0:
+            return Case(holds, None, ())
+        source = self.node.args[owner]
+        tables = np.unravel_index(np.where(chosen, places, 0), source.shape) if source.shape else ()
+        forms = (self._fitted(np.asarray(t), chosen if chosen.ndim else None) for t in tables)
+        return Case(holds, source, tuple(forms))
+
+    def _along(self, axis: int) -> Form:
+        """The index on one axis of the only source. Broadcast coordinates take no memory."""
+        shape = self.node.args[0].shape
+        if axis in self.move.picks:
+            return lambda _: Number(0)  # the caller puts the picking array's formula here
+        if shape[axis] == 1:
+            return self._lone(axis)
+        line = np.arange(shape[axis]).reshape(-1, *[1] * (len(shape) - axis - 1))
+        return self._fitted(np.asarray(self.move.replay(np.broadcast_to(line, shape))), None)
+
+    def _lone(self, axis: int) -> Form:
+        """An axis of length one is always 0, but reads better as the letter that it became."""
+        shape, result = self.node.args[0].shape, self.node.shape
+        lone = [k for k, size in enumerate(result) if size == 1]
+        try:
+            doubled = np.broadcast_to(0, (*shape[:axis], 2, *shape[axis + 1 :]))
+            grown = np.shape(self.move.replay(doubled))
+        except (ValueError, IndexError):  # a reshape, which keeps the order of the axes
+            grown = ()
+        if len(grown) == len(result) and sum(grown) == sum(result) + 1:
+            lone = [k for k in lone if grown[k] == 2]
+        else:
+            lone = lone[shape[:axis].count(1) :] if grown != result else []
+        return (lambda index: index[lone[0]]) if lone else (lambda _: Number(0))
+
+    def _fitted(self, table: np.ndarray, chosen: np.ndarray | None) -> Form:
+        return closed_form.of_index(table, chosen) or self._table(table)
+
+    def _table(self, table: np.ndarray) -> Callable[[Index], Read]:
+        """Where there is no closed form, the formula looks the index up."""
+        table = closed_form.compact(table)
+        axes = [axis for axis, size in enumerate(table.shape) if size > 1]
+        table = table.squeeze()
+        node = Node("outside", "table", table.shape, (), self.node.line, table)
+        return lambda index: Read(node, tuple(index[axis] for axis in axes))

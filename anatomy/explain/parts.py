@@ -1,0 +1,69 @@
+"""Decides which sub-expressions of a step are folded into named parts, to keep formulas small."""
+
+from collections import Counter
+
+from anatomy.explain.movement import is_piecewise
+from anatomy.names import unused
+from anatomy.trace.graph import Node, is_shown, upstream
+
+BUDGET = 36  # operations and operands in one formula
+_WORTH_ITS_NAME = 6  # a variable with a smaller formula is written out where it is used
+_SUMS = ("reduce", "scan", "contract")
+_BOXES = ("opaque", "outside")
+_COSTS = {"move": 0.25, "local": 0.25, "helper": 0.25, "reduce": 5, "scan": 5, "contract": 5}
+
+
+def choose(step: Node) -> dict[Node, str]:
+    """The name of each part and black box, inner ones first."""
+    nodes = [node for node in upstream(step) if not is_shown(node)]
+    uses = Counter(arg for node in nodes for arg in node.args)
+    size: dict[Node, float] = {}
+    sums: set[Node] = set()  # nodes whose formula holds a sum
+    folded: dict[Node, str] = {}
+
+    def fold(node: Node) -> None:
+        folded[node] = node.name if node.kind in ("local", "helper", "opaque") else ""
+        size[node] = 1
+        sums.discard(node)
+
+    def measure(node: Node) -> float:
+        own = _COSTS.get(node.kind, 0.25 if node.name == "positive" else 1)
+        return own + sum(size.get(arg, 1) for arg in node.args)
+
+    for node in nodes:
+        if node.kind in _BOXES or is_piecewise(node):
+            fold(node)
+            continue
+        if node.kind in _SUMS:  # no sum is written inside another
+            for arg in sums.intersection(node.args):
+                fold(arg)
+        while measure(node) > BUDGET:
+            fold(max(node.args, key=lambda arg: size.get(arg, 1)))
+        size[node] = measure(node)
+        if node.kind in _SUMS or sums.intersection(node.args):
+            sums.add(node)
+        if node in sums and uses[node] > 1:  # a sum is written once
+            fold(node)
+        elif node.kind == "local":
+            if (inner := node.args[0]) in folded and not folded[inner]:
+                folded[inner] = node.name
+            elif node in sums or size[node] > _WORTH_ITS_NAME:
+                fold(node)
+    return _named(step, {node: folded[node] for node in nodes if node in folded})
+
+
+def _named(step: Node, wanted: dict[Node, str]) -> dict[Node, str]:
+    taken = {node.name.rpartition(".")[2] for node in upstream(step) if is_shown(node)}
+    names: dict[Node, str] = {}
+    unnamed = 0
+    for node, name in wanted.items():
+        if not name and node.kind == "outside":
+            name = f"line_{node.line}"
+        elif not name:
+            unnamed += 1
+            name = f"u_{unnamed}"
+        if name in taken:
+            name += "′"
+        names[node] = name if name not in taken else unused(f"{name}{len(names)}", taken)
+        taken.add(names[node])
+    return names

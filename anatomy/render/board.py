@@ -1,0 +1,157 @@
+"""Lays a cell's derivation out as HTML, text or LaTeX."""
+
+from dataclasses import replace
+
+from anatomy.catalogue import Language, say
+from anatomy.render import formula
+from anatomy.render.markup import Markup, join, tag
+from anatomy.views import Board, Math, Working
+
+_EQUALS = Math("operator", "=")
+
+
+def _workings(board: Board) -> list[Working]:
+    return [board.working, *board.parts] if board.working else []
+
+
+def _cell(board: Board) -> Math:
+    index = (Math("number", str(at)) for at in board.cell.index)
+    name = Math("name", board.cell.step)
+    return Math("indexed", parts=(name, *index)) if board.cell.index else name
+
+
+def _bare(board: Board) -> Math:
+    """All there is to write for a weight, or a cell without a formula."""
+    return Math("row", parts=(_cell(board), _EQUALS, Math("number", f"{board.value:.6g}")))
+
+
+def _chain(working: Working) -> Math:
+    return Math("row", parts=tuple(part for stage in working.numeric for part in (_EQUALS, stage)))
+
+
+def _left(working: Working) -> Math:
+    return (working.substituted.parts or (working.substituted,))[0]
+
+
+def _zeros(working: Working, lang: Language) -> str:
+    key = "board.zero" if working.zeros == 1 else "board.zeros"
+    return say(lang, key, count=f"{working.zeros:,}") if working.zeros else ""
+
+
+def lines(board: Board, lang: Language = "en") -> tuple[str, str, str]:
+    """General form, indices filled in, numbers. The last line ends in the cell's value."""
+    if not (workings := _workings(board)):
+        line = " ".join([formula.text(_bare(board)), *(f"({note})" for note in board.notes)])
+        return line, line, line
+
+    def with_parts(main: str, *parts: str) -> str:
+        return say(lang, "board.text_where", main=main, parts="; ".join(parts)) if parts else main
+
+    def numbers(working: Working) -> str:
+        stages = [formula.text(stage) for stage in working.numeric]
+        if working.zeros:
+            stages[0] += f" [{_zeros(working, lang)}]"
+        return " = ".join([formula.text(_left(working)), *stages])
+
+    return (
+        with_parts(*(formula.text(working.general) for working in workings)),
+        with_parts(*(formula.text(working.substituted) for working in workings)),
+        "; ".join(map(numbers, _inner_first(workings))),
+    )
+
+
+def _inner_first(workings: list[Working]) -> list[Working]:
+    """Each part before the lines that use it."""
+    ordered: list[Working] = []
+
+    def place(working: Working) -> None:
+        ordered.append(working)  # for now, so that it is placed once
+        for other in workings:
+            if other not in ordered and formula.text(_left(other)) in formula.text(
+                working.substituted
+            ):
+                place(other)
+        ordered.remove(working)
+        ordered.append(working)
+
+    for working in reversed(workings[1:]):
+        if working not in ordered:
+            place(working)
+    return [*ordered, workings[0]]
+
+
+def text(board: Board, lang: Language = "en") -> str:
+    if board.working is None:
+        return lines(board, lang)[0]
+    source = f"{say(lang, 'board.line', line=board.line)}: {board.code}"
+    return "\n".join([*lines(board, lang), *board.notes, source])
+
+
+def latex(board: Board) -> str:
+    """An `align*` environment; it needs amsmath."""
+    rows: list[str] = []
+    for working in _workings(board):
+        for equation in (working.general, working.substituted):
+            left, right = equation.parts[:1], equation.parts[1:]
+            rows.append(" &".join("".join(map(formula.latex, side)) for side in (left, right)))
+        rows += [f"& = {formula.latex(stage)}" for stage in working.numeric]
+    body = " \\\\\n".join(rows or [formula.latex(_bare(board))])
+    return f"\\begin{{align*}}\n{body}\n\\end{{align*}}"
+
+
+def _line(caption: str, *content: Markup | None) -> Markup:
+    label = tag("span", caption, class_="board-caption")
+    return tag("div", label, tag("div", content, class_="board-math"), class_="board-line")
+
+
+def _remarks(working: Working, lang: Language) -> Markup:
+    unfold = say(lang, "board.unfold", count=f"{working.folded:,}")
+    return join(
+        tag("span", _zeros(working, lang), class_="board-remark") if working.zeros else None,
+        tag("button", unfold, type="button", class_="link board-remark", data_action="unfold")
+        if working.folded
+        else None,
+    )
+
+
+def _numbers(working: Working, lang: Language) -> Markup:
+    *stages, result = working.numeric or (Math("note"),)
+    answer = formula.mathml(Math("row", parts=(_EQUALS, result)))
+    chain = formula.mathml(_chain(replace(working, numeric=tuple(stages)))) if stages else None
+    return join(
+        chain, Markup("<wbr>"), tag("b", answer, class_="board-answer"), _remarks(working, lang)
+    )
+
+
+def html(board: Board, lang: Language, hidden: bool = False) -> Markup:
+    """`hidden` keeps back the numbers, for a cell that an exercise asks for."""
+    value = "?" if hidden else f"{board.value:.3f}".replace("-", "−")
+    value = {"inf": "∞", "−inf": "−∞", "nan": "NaN"}.get(value, value)
+    heading = tag(
+        "p",
+        tag("code", formula.text(_cell(board))),
+        tag("span", " · ".join(filter(None, board.labels)), class_="board-labels"),
+        tag("span", f"= {value}", class_="board-value"),
+        class_="board-heading",
+    )
+    rows: list[Markup] = []
+    if working := board.working:
+        rows = [
+            _line(say(lang, "board.general"), formula.mathml(working.general)),
+            _line(say(lang, "board.substituted"), formula.mathml(working.substituted)),
+        ]
+        if not hidden:
+            rows.append(_line(say(lang, "board.numeric"), _numbers(working, lang)))
+    for part in board.parts:
+        general = tag("div", formula.mathml(part.general))
+        numbers = tag("div", formula.mathml(_left(part)), _numbers(part, lang))
+        rows.append(_line(say(lang, "board.where"), general, None if hidden else numbers))
+    source = tag("span", say(lang, "board.line", line=board.line), class_="board-caption")
+    return tag(
+        "div",
+        heading,
+        rows,
+        (tag("p", note, class_="board-note") for note in board.notes),
+        tag("p", source, tag("code", board.code), class_="board-source") if board.line else None,
+        class_="blackboard",
+    )

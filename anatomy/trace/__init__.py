@@ -1,0 +1,1 @@
+"""Records what a numpy program computes. It knows nothing about Transformers."""

@@ -1,0 +1,80 @@
+"""The record of a run: one node for each whole array."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Kind = Literal[
+    "step",  # an assignment with a shape comment; it has no args where it cannot be explained
+    "weight",
+    "input",
+    "number",  # written in the source, or a setting
+    "outside",  # a value that came from beyond the tracer's sight
+    "opaque",  # the result of a call that has no rule
+    "local",  # its one arg, under a variable's name
+    "helper",  # its one arg, as the result of the named function
+    "range",  # detail: (start, step)
+    "elementwise",  # name: the operation
+    "reduce",  # name: the operation; detail: the axes it removes
+    "scan",  # like reduce, but the one axis stays: cumsum, sort, argsort
+    "contract",  # detail: einsum labels of each arg, and of the result
+    "move",  # detail: a Move
+]
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    kind: Kind
+    name: str
+    shape: tuple[int, ...]
+    args: tuple["Node", ...]
+    line: int
+    stored: Any  # the value, or for a large intermediate a function that computes it again
+    detail: Any = None
+
+    @property
+    def value(self) -> Any:
+        return self.stored() if callable(self.stored) else self.stored
+
+
+@dataclass(frozen=True)
+class Move:
+    """Cells change place but not value. Replaying it on arrays of coordinates shows where to."""
+
+    replay: Callable[..., Any]
+    fills: bool = False  # some cells may become zero, as in np.tril
+    writes: tuple[Any, ...] = ()  # for item assignment: the key of each arg after the first
+    # For indexing by arrays, which are the args after the first: the axis that each one picks
+    # from, and the axes of the result that they span.
+    picks: tuple[int, ...] = ()
+    span: slice | None = None
+
+
+@dataclass(frozen=True)
+class StepFacts:
+    """The detail of a step's node."""
+
+    letters: tuple[str, ...]
+    functions: tuple[str, ...]
+    doubt: str = ""  # the catalogue key of why it cannot be explained
+
+
+def is_shown(node: Node) -> bool:
+    return node.kind in ("step", "weight")
+
+
+def upstream(root: Node) -> Iterator[Node]:
+    """The nodes between `root` and the steps that it reads, each after its own args."""
+    seen = {root}
+    trail = [(root, iter(root.args))]
+    while trail:
+        node = next((arg for arg in trail[-1][1] if arg not in seen), None)
+        if node is None:
+            yield trail.pop()[0]
+        else:
+            seen.add(node)
+            trail.append((node, iter(() if is_shown(node) else node.args)))
+
+
+def reads(root: Node) -> list[Node]:
+    return [node for node in upstream(root) if is_shown(node) and node is not root]

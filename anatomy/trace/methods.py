@@ -1,0 +1,120 @@
+"""Gives stand-ins the operators and methods of an array, and programs a `np` that records."""
+
+import math
+import operator
+from collections.abc import Callable
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from anatomy.trace import moves, spellings  # noqa: F401 (importing them registers their rules)
+from anatomy.trace.matmul import matmul
+from anatomy.trace.rules import OPERATORS, cast
+from anatomy.trace.values import Traced, black_box, call, record, unwrap, wrap
+
+_FACTS = {"shape", "ndim", "size", "dtype", "nbytes", "itemsize", "strides", "flags"}
+_PROPERTIES = {"T": np.transpose, "mT": np.matrix_transpose, "real": np.real, "imag": np.imag}
+_WRITERS = {"copyto", "put", "put_along_axis", "place", "putmask", "fill_diagonal", "shuffle", "at"}
+_CONSTANTS = {"pi": "π", "e": "e"}
+
+
+def _update(function: Any, array: Traced, other: Any) -> Any:
+    """`array += other`, and the like."""
+    result = call(function, array, other)
+    if not isinstance(array.raw, np.ndarray):  # a scalar cannot be written to
+        return result
+    if result.dtype != array.raw.dtype:
+        result = result.astype(array.raw.dtype)
+    array.become(result.node, result.raw)
+    return array
+
+
+def _write(function: Any, array: Any, *args: Any, **kwargs: Any) -> None:
+    """A call that changes its first argument in a way that has no rule."""
+    raw = array.raw.copy() if type(array) is Traced else array
+    function(raw, *unwrap(args), **{key: unwrap(value) for key, value in kwargs.items()})
+    if type(array) is Traced:
+        array.become(black_box(function, raw, [array, args, list(kwargs.values())]), raw)
+
+
+def _sort(array: Traced, *args: Any, **kwargs: Any) -> None:
+    result = call(np.sort, array, *args, **kwargs)
+    array.become(result.node, result.raw)
+
+
+def _item(array: Any, *index: int) -> Any:
+    cell = array.ravel()[index or 0] if len(index) < 2 else array[index]
+    value = cell.raw.item()
+    return wrap(cast(value, cell), value) if type(value) in (int, float) else value
+
+
+def _spread(function: Any) -> Callable[..., Any]:
+    """`x.reshape(2, 8)` is `np.reshape(x, (2, 8))`."""
+    return lambda x, *sizes, **kwargs: call(
+        function, x, sizes[0] if len(sizes) == 1 else sizes or None, **kwargs
+    )
+
+
+_METHODS: dict[str, Callable[..., Any]] = {
+    "reshape": _spread(np.reshape),
+    "transpose": _spread(np.transpose),
+    "copy": lambda x, order="C": call(np.copy, x, order=order),
+    "flatten": lambda x, order="C": x.ravel(order).copy(),
+    "fill": lambda x, value: moves.assign(x, ..., value),
+    "sort": _sort,
+    "partition": partial(_write, np.ndarray.partition),
+    "put": partial(_write, np.put),
+    "item": _item,
+    "tolist": lambda x: [row.tolist() for row in x] if x.ndim else x.item(),
+}
+
+
+def _attribute(array: Traced, name: str) -> Any:
+    if name.startswith("__"):
+        raise AttributeError(name)
+    if name in _FACTS:
+        return getattr(array.raw, name)
+    if name in _PROPERTIES:
+        return call(_PROPERTIES[name], array)
+    if name in _METHODS:
+        return partial(_METHODS[name], array)
+    method = getattr(type(array.raw), name)
+    return partial(call, vars(np).get(name, method), array)
+
+
+def _install(name: str, function: Any) -> None:
+    setattr(Traced, f"__{name}__", lambda self, *other: call(function, self, *other))
+    setattr(Traced, f"__r{name}__", lambda self, other: call(function, other, self))
+    setattr(Traced, f"__i{name}__", lambda self, other: _update(function, self, other))
+
+
+for _name in OPERATORS:
+    _install(_name, getattr(operator, f"__{_name}__"))
+_install("matmul", matmul)
+for _name, _function in {
+    "getitem": lambda self, key: call(operator.getitem, self, key),
+    "setitem": moves.assign,
+    "getattr": _attribute,
+}.items():
+    setattr(Traced, f"__{_name}__", _function)
+
+
+class Recording:
+    """Stands in for `numpy`, `math` or one of their members, so that `np.arange` is seen too."""
+
+    def __init__(self, real: Any) -> None:
+        self._real = real
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        writes = getattr(self._real, "__name__", "") in _WRITERS
+        return (_write if writes else call)(self._real, *args, **kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self._real, name)
+        if name in _CONSTANTS and self._real in (np, math):
+            return wrap(record("number", _CONSTANTS[name], member), member)
+        if isinstance(member, ModuleType) or (callable(member) and not isinstance(member, type)):
+            return Recording(member)
+        return member

@@ -1,0 +1,134 @@
+"""Calls that only move cells. None needs its own rule: each is kept so that it can be replayed."""
+
+import operator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from anatomy.trace.graph import Move, Node
+from anatomy.trace.rules import cast, elementwise, ndim, rule
+from anatomy.trace.values import (
+    RULES,
+    SESSION,
+    NoRule,
+    Traced,
+    call,
+    each,
+    is_traced,
+    leaves,
+    node_of,
+    record,
+    unwrap,
+)
+
+_MOVES = (
+    "reshape", "ravel", "transpose", "swapaxes", "moveaxis", "rollaxis", "matrix_transpose",
+    "squeeze", "expand_dims", "broadcast_to", "atleast_1d", "atleast_2d", "flip", "fliplr",
+    "flipud", "roll", "repeat", "tile", "diagonal", "delete", "split", "array_split", "hsplit",
+    "vsplit", "unstack", "concatenate", "stack", "hstack", "vstack", "dstack", "column_stack",
+    "block",
+)  # fmt: skip
+_FILLING = ("tril", "triu", "diag", "pad")
+_CELLS_PER_NODE = 200  # a write copies its array, so a large one costs as much as many nodes
+
+
+def _move(function: Any, result: Any, data: Any, *args: Any, **kwargs: Any) -> Node:
+    piece = kwargs.pop("piece", None)
+    kwargs.pop("dtype", None)
+    args, kwargs = unwrap(args), {key: unwrap(value) for key, value in kwargs.items()}
+    if function is np.pad and (len(args) > 1 or set(kwargs) - {"pad_width"}):
+        raise NoRule
+    layout = each(data, lambda _: None)
+
+    def replay(*arrays: Any) -> Any:
+        supply = iter(arrays)
+        moved = function(each(layout, lambda _: next(supply)), *args, **kwargs)
+        return moved if piece is None else moved[piece]
+
+    move = Move(replay, fills=function.__name__ in _FILLING)
+    return record("move", "", result, *map(node_of, leaves(data)), detail=move)
+
+
+for _name in _MOVES + _FILLING:
+    RULES[getattr(np, _name)] = partial(_move, getattr(np, _name))
+
+
+@rule(np.array, np.asarray, np.ascontiguousarray, np.copy)
+def _array(result: Any, data: Any, dtype: Any = None, order: Any = None, copy: Any = None) -> Node:
+    if not any(map(is_traced, leaves(data))):
+        raise NoRule
+    return cast(result, data) if is_traced(data) else _move(np.array, result, data)
+
+
+def _frozen(key: Any) -> Any:
+    """An index as it is now; the program may go on to change the arrays in it."""
+    return each(unwrap(key), lambda item: item.copy() if type(item) is np.ndarray else item)
+
+
+def _is_computed(item: Any) -> bool:
+    """Whether part of an index is an array of integers, or an integer that came out of one."""
+    if type(item) is Traced:
+        return bool(item.raw.dtype.kind in "iu")
+    return is_traced(item) and item.node.kind != "number"
+
+
+@rule(operator.getitem)
+def _getitem(result: Any, array: Any, key: Any) -> Node:
+    frozen = _frozen(key)
+    items = list(key) if type(key) is tuple else [key]
+    computed = [item for item in items if _is_computed(item)]
+    picks, span = _look_up(items, ndim(array)) if computed else ((), None)
+    move = Move(lambda cells: cells[frozen], picks=picks, span=span)
+    return record("move", "", result, *map(node_of, [array, *computed[: len(picks)]]), detail=move)
+
+
+def _look_up(items: list[Any], rank: int) -> tuple[tuple[int, ...], slice | None]:
+    """The axis that each computed item picks from, and where numpy puts the axes that they span."""
+    is_basic = [item is None or item is ... or type(item) is slice for item in items]
+    advanced = [number for number, basic in enumerate(is_basic) if not basic]
+    arrays = [np.asarray(unwrap(items[number])) for number in advanced]
+    if any(array.dtype == bool for array in arrays):
+        return (), None
+    skipped = rank - sum(item is not None and item is not ... for item in items)
+    taken = [skipped if item is ... else int(item is not None) for item in items]
+    picks = tuple(sum(taken[:number]) for number in advanced if _is_computed(items[number]))
+    together = not any(is_basic[advanced[0] : advanced[-1]])
+    start = sum(skipped if item is ... else 1 for item in items[: advanced[0]]) if together else 0
+    return picks, slice(start, start + max(array.ndim for array in arrays))
+
+
+def assign(array: Traced, key: Any, value: Any) -> None:
+    """`array[key] = value`."""
+    frozen, raw = _frozen(key), array.raw.copy(order="K")
+    raw[frozen] = unwrap(value)
+    SESSION.get().spend(raw.size // _CELLS_PER_NODE)
+    if np.asarray(unwrap(value)).dtype.kind != raw.dtype.kind and raw.dtype.kind in "biu":
+        value = call(np.array, value, raw.dtype)
+    if (mask := _mask(key, raw.ndim)) is not None and ndim(value) == 0:
+        array.become(elementwise("where", raw, mask, value, array), raw)
+        return
+    # A run of writes is one node, so that a loop does not nest a formula for each turn.
+    before = array.node
+    earlier = before.detail.writes if before.kind == "move" else ()
+    keys = (*earlier, frozen)
+
+    def replay(cells: Any, *values: Any) -> Any:
+        cells = np.array(cells)
+        for place, new in zip(keys, values, strict=True):
+            cells[place] = new
+        return cells
+
+    sources = (*(before.args if earlier else [before]), node_of(value))
+    array.become(record("move", "", raw, *sources, detail=Move(replay, writes=keys)), raw)
+
+
+def _mask(key: Any, rank: int) -> Any:
+    """The boolean array of `x[mask]` or `x[:, mask]`, if it covers the last axes."""
+    *before, last = key if type(key) is tuple and key else (key,)
+    if type(last) is not Traced or last.raw.dtype != bool:
+        return None
+    if len(before) == 1 and before[0] is ...:
+        return last
+    whole = all(type(item) is slice and item == slice(None) for item in before)
+    return last if whole and len(before) + last.raw.ndim == rank else None

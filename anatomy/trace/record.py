@@ -1,0 +1,259 @@
+"""Runs a program, plainly or traced, and collects its steps."""
+
+import builtins
+import math
+import operator
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial, wraps
+from typing import Any
+
+import numpy as np
+
+from anatomy.errors import CodeError
+from anatomy.names import unused
+from anatomy.trace.graph import Kind, Node, StepFacts, is_shown
+from anatomy.trace.matmul import matmul
+from anatomy.trace.methods import Recording
+from anatomy.trace.source import FILENAME, OPERATORS, Program
+from anatomy.trace.values import (
+    SESSION,
+    Session,
+    Traced,
+    call,
+    is_numeric,
+    is_traced,
+    node_of,
+    record,
+    unwrap,
+    wrap,
+)
+
+MAX_STEPS = 2_000
+MAX_CELLS = 30_000_000  # in one step
+_OPERATORS = {name: getattr(operator, name) for name in OPERATORS.values()} | {"matmul": matmul}
+_NUMBERS = (int, float)
+
+
+class Scope:
+    """An argument that gives its `path` to the steps computed in the call it was passed to."""
+
+    path: str
+
+
+class Plain:
+    """A run on numpy's own arrays. Its steps are the truth that a traced run is held to."""
+
+    def __init__(self, program: Program, keep: bool = True) -> None:
+        self.program, self.keep = program, keep
+        self.steps: dict[str, Node] = {}
+        self.scope = ""  # for steps in calls that were passed none
+        self.namespace: dict[str, Any] = {
+            "__name__": "model",
+            "__assigned__": self._assigned,
+            "__helper__": lambda function: function,
+            "__builtin__": lambda function, *args: function(*args),
+            **{f"__{name}__": function for name, function in _OPERATORS.items()},
+        }
+
+    def given(self, kind: Kind, name: str, value: Any) -> Any:
+        """What the program receives for a weight, an input or a setting."""
+        return value
+
+    def run(self, drive: Callable[["Plain"], Any]) -> Any:
+        with np.errstate(all="ignore"):
+            exec(self.program.code, self.namespace)
+            return drive(self)
+
+    def _assigned(self, value: Any, facts: tuple[str, int, tuple[str, ...] | None]) -> Any:
+        name, line, letters = facts
+        if self.keep and letters is not None and _has_heatmap(value):
+            self._add_step(np.array(value), name, line, letters, ())
+        return value
+
+    def _add_step(
+        self, value: Any, name: str, line: int, letters: tuple[str, ...], args: tuple[Node, ...]
+    ) -> Node:
+        if len(self.steps) >= MAX_STEPS or value.size > MAX_CELLS:
+            limits = {"steps": f"{MAX_STEPS:,}", "cells": f"{MAX_CELLS:,}"}
+            raise CodeError("error.code_steps", file=FILENAME, line=line, **limits)
+        scope, functions = _whereabouts()
+        scope = scope or self.scope
+        name = unused(f"{scope}.{name}" if scope else name, self.steps)
+        value.setflags(write=False)
+        facts = StepFacts(letters, functions)
+        self.steps[name] = Node("step", name, value.shape, args, line, value, facts)
+        return self.steps[name]
+
+
+class Tracing(Plain):
+    """A run on stand-ins. Given a plain run's steps, it explains only those that it reproduces."""
+
+    def __init__(self, program: Program, truth: dict[str, Node] | None = None) -> None:
+        super().__init__(program)
+        self.truth = truth
+        self.namespace |= {
+            "__builtins__": {**vars(builtins), "__import__": _import},
+            "__helper__": self._helper,
+            "__builtin__": _builtin,
+            **{f"__{name}__": partial(_operate, op) for name, op in _OPERATORS.items()},
+        }
+        self.leaves: dict[str, Node] = {}
+
+    def given(self, kind: Kind, name: str, value: Any) -> Any:
+        if not is_numeric(value):
+            return value
+        value = value.view() if isinstance(value, np.ndarray) else value
+        self.leaves[name] = record(kind, name, value)
+        return wrap(self.leaves[name], value)
+
+    def run(self, drive: Callable[[Plain], Any]) -> Any:
+        token = SESSION.set(Session(self.program.literals))
+        try:
+            return super().run(drive)
+        finally:
+            SESSION.reset(token)
+
+    def all_steps(self) -> dict[str, Node]:
+        """The plain run's steps, each with its formula if the traced run got that far."""
+        if self.truth is None:
+            return self.steps
+        return {
+            name: self.steps.get(name) or _doubted(plain, "doubt.untraced")
+            for name, plain in self.truth.items()
+        }
+
+    def _assigned(self, value: Any, facts: tuple[str, int, tuple[str, ...] | None]) -> Any:
+        name, line, letters = facts
+        if not (is_traced(value) or is_numeric(value)):
+            return value
+        if letters is not None and _has_heatmap(raw := unwrap(value)):
+            array = np.asarray(raw) if is_traced(value) else np.array(raw)
+            step = self._add_step(array, name, line, letters, (node_of(value),))
+            return self._checked(step, value)
+        if type(value) is Traced:
+            if not is_shown(value.node) and value.node.kind not in ("local", "input"):
+                value.node = _named("local", name, value.node, line)
+            return value
+        if not isinstance(value, _NUMBERS) or isinstance(value, np.generic):
+            return value
+        node = node_of(value)
+        if node.kind == "number" or (isinstance(value, int) and _is_fixed(node)):
+            return wrap(record("number", name, unwrap(value)), unwrap(value))
+        return wrap(_named("local", name, node, line), unwrap(value))
+
+    def _checked(self, step: Node, value: Any) -> Any:
+        plain = step if self.truth is None else self.truth.get(step.name)
+        if plain is None:
+            return value
+        if plain is not step and not _same(plain, step):
+            self.steps[step.name] = step = _doubted(plain, "doubt.differs")
+            return Traced(step, step.value)
+        step.stored = plain.stored
+        if type(value) is not Traced:
+            return value
+        if is_shown(value.node):  # a second name for a step: the first keeps its own
+            return Traced(step, value.raw).as_view_of(value, lambda base: base[...])
+        value.node = step
+        return value
+
+    def _helper(self, function: Any) -> Any:
+        """Keeps a function's name as a label on its result, unless its steps speak for it."""
+
+        @wraps(function)
+        def labelled(*args: Any, **kwargs: Any) -> Any:
+            steps = len(self.steps)
+            given = {arg.node for arg in args if type(arg) is Traced}
+            result = function(*args, **kwargs)
+            if (
+                type(result) is Traced
+                and steps == len(self.steps)
+                and _computes(result.node, given)
+            ):
+                result.node = _named("helper", function.__name__, result.node, result.node.line)
+            return result
+
+        return labelled
+
+
+def _computes(result: Node, given: set[Node]) -> bool:
+    """A helper that only rearranges its argument needs no label: the indices say it all."""
+    while result not in given and result.kind in ("move", "local") and len(result.args) == 1:
+        result = result.args[0]
+    return result not in given and not is_shown(result)
+
+
+def _named(kind: Kind, name: str, node: Node, line: int) -> Node:
+    detail = node.detail if callable(node.stored) else None
+    return Node(kind, name, node.shape, (node,), line, node.stored, detail)
+
+
+def _doubted(plain: Node, reason: str) -> Node:
+    return replace(plain, detail=replace(plain.detail, doubt=reason))
+
+
+def _same(plain: Node, traced: Node) -> bool:
+    """Equal up to the last bits, which depend on how an array lies in memory."""
+    a, b = plain.value, traced.value
+    if plain.line != traced.line or a.shape != b.shape:
+        return False
+    if np.array_equal(a, b):
+        return True
+    slack = 64 * np.finfo(a.dtype).eps if a.dtype.kind == "f" else 0
+    size = np.abs(a, where=np.isfinite(a), out=np.zeros(a.shape)).mean()
+    return bool(np.allclose(a, b, slack, slack * size, equal_nan=True))
+
+
+def _has_heatmap(value: Any) -> bool:
+    return is_numeric(value) and np.size(value) > 0 and not np.iscomplexobj(value)
+
+
+def _is_fixed(node: Node) -> bool:
+    return node.kind == "number" or (node.kind == "elementwise" and all(map(_is_fixed, node.args)))
+
+
+def _whereabouts() -> tuple[str, tuple[str, ...]]:
+    """The innermost scope among the running functions' arguments, and those functions' names."""
+    scope, functions = "", []
+    frame: Any = sys._getframe(1)
+    while frame:
+        code = frame.f_code
+        if code.co_filename == FILENAME and not code.co_name.startswith("<"):
+            functions.append(code.co_name)
+            if not scope:
+                variables = frame.f_locals
+                given = map(variables.get, code.co_varnames[: code.co_argcount])
+                scope = next((arg.path for arg in given if issubclass(type(arg), Scope)), "")
+        frame = frame.f_back
+    return scope, tuple(reversed(functions))
+
+
+def _operate(function: Any, *args: Any) -> Any:
+    kinds = set(map(type, args))
+    if kinds <= {int} and function not in (operator.truediv, operator.pow):
+        return function(*args)  # counting, such as i + 1
+    if Traced in kinds or all(is_traced(arg) or is_numeric(arg) for arg in args):
+        in_a_list = kinds & {list, tuple, str} and function in (operator.mul, operator.mod)
+        if not in_a_list or np.ndim(unwrap(next(arg for arg in args if type(arg) is Traced))):
+            return call(function, *args)
+    return function(*args)
+
+
+def _builtin(function: Any, *args: Any) -> Any:
+    """`float(x)` and the like, which would otherwise drop what is known about a number."""
+    if function is abs and len(args) == 1:
+        return _operate(operator.abs, *args)
+    if function in _NUMBERS and len(args) == 1 and is_traced(args[0]):
+        return call(function, *args)
+    chosen = function(*args)
+    if function in (max, min) and len(args) == 2 and any(map(is_traced, args)):
+        name, raw = "maximum" if function is max else "minimum", unwrap(chosen)
+        return wrap(record("elementwise", name, raw, *map(node_of, args)), raw)
+    return chosen
+
+
+def _import(name: str, *args: Any, **kwargs: Any) -> Any:
+    module = builtins.__import__(name, *args, **kwargs)
+    is_ours = module in (np, math) or module.__name__ == "numpy.linalg"
+    return Recording(module) if is_ours else module

@@ -1,0 +1,273 @@
+"""Stand-ins for arrays and numbers. numpy computes each result; a rule then says what it was."""
+
+import math
+import operator
+import sys
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from anatomy.trace.graph import Kind, Node
+from anatomy.trace.source import FILENAME
+
+MAX_NODES = 200_000
+
+# From (result, *args, **kwargs) to the result's node. Raising NoRule makes the call a black box.
+Rule = Callable[..., Node]
+RULES: dict[object, Rule] = {}
+
+
+class NoRule(Exception):
+    """This form of a call has no rule."""
+
+
+class TooMuch(BaseException):
+    """The program is too long to record."""
+
+
+@dataclass
+class Session:
+    literals: frozenset[complex]
+    nodes: int = 0
+
+    def spend(self, nodes: int) -> None:
+        self.nodes += nodes
+        if self.nodes > MAX_NODES:
+            raise TooMuch
+
+
+SESSION: ContextVar[Session] = ContextVar("session")
+
+
+def current_line() -> int:
+    frame: Any = sys._getframe(1)
+    while frame and frame.f_code.co_filename != FILENAME:
+        frame = frame.f_back
+    return int(frame.f_lineno) if frame else 0
+
+
+def record(kind: Kind, name: str, value: Any, *args: Node, detail: Any = None) -> Node:
+    SESSION.get().spend(1)
+    if type(value) is np.ndarray:
+        value.setflags(write=False)  # a write that no rule knows of fails instead of lying
+    return Node(kind, name, getattr(value, "shape", ()), args, current_line(), value, detail)
+
+
+class TracedInt(int):
+    node: Node
+
+
+class TracedFloat(float):
+    node: Node
+
+
+class Traced:
+    """An array, or a numpy scalar. `methods` gives it numpy's operators and methods.
+
+    Nodes never change: a write points the stand-in at a new one. A view remembers its base, so
+    that a write to either reaches the other.
+    """
+
+    __slots__ = ("_node", "_raw", "base", "seen", "take", "writes")
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, node: Node, raw: Any) -> None:
+        self._node, self._raw = node, raw
+        self.base: Traced | None = None
+        self.take: Callable[[Any], Any] = _itself  # makes this view from its base
+        self.writes = self.seen = 0
+
+    def as_view_of(self, base: "Traced", take: Callable[[Any], Any]) -> "Traced":
+        self.base, self.take, self.seen = base, take, base.writes
+        return self
+
+    def _refresh(self) -> None:
+        if self.base is not None:
+            self.base._refresh()
+            if self.seen != self.base.writes:
+                fresh = self.take(self.base)
+                self._node, self._raw, self.seen = fresh._node, fresh._raw, self.base.writes
+                self.writes += 1
+
+    @property
+    def node(self) -> Node:
+        self._refresh()
+        return self._node
+
+    @node.setter
+    def node(self, node: Node) -> None:
+        self._node = node
+
+    @property
+    def raw(self) -> Any:
+        self._refresh()
+        return self._raw
+
+    def become(self, node: Node, raw: Any) -> None:
+        """Records a write."""
+        self._refresh()
+        self._node, self._raw = node, raw
+        self.writes += 1
+        if (base := self.base) is not None:
+            places = self.take(np.arange(base.raw.size).reshape(base.raw.shape))
+            base[np.unravel_index(places, base.raw.shape)] = Traced(node, raw)  # type: ignore[index]
+            self.seen = base.writes
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:  # so that isinstance(x, np.ndarray) holds, as it does untraced
+        return type(self._raw)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        return np.array(self.raw, dtype)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        return call(function, *args, **kwargs)
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
+        return call(ufunc if method == "__call__" else getattr(ufunc, method), *args, **kwargs)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[row] for row in range(len(self.raw)))  # type: ignore[index]
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+def is_traced(value: Any) -> bool:
+    return type(value) in (Traced, TracedInt, TracedFloat)
+
+
+def each(value: Any, change: Callable[[Any], Any]) -> Any:
+    """Applies `change` to the leaves of nested lists, tuples and slices."""
+    kind = type(value)
+    if kind in (list, tuple):
+        return kind(each(item, change) for item in value)
+    if kind is slice:
+        return slice(change(value.start), change(value.stop), change(value.step))
+    return change(value)
+
+
+def leaves(value: Any) -> list[Any]:
+    if type(value) in (list, tuple):
+        return [leaf for item in value for leaf in leaves(item)]
+    return [value]
+
+
+def _raw(value: Any) -> Any:
+    if type(value) is Traced:
+        return value.raw
+    return value.node.value if is_traced(value) else value
+
+
+def unwrap(value: Any) -> Any:
+    return each(value, _raw)
+
+
+def wrap(node: Node, raw: Any) -> Any:
+    if type(raw) in (int, float):
+        number = TracedInt(raw) if type(raw) is int else TracedFloat(raw)
+        number.node = node
+        return number
+    return Traced(node, raw)
+
+
+def node_of(value: Any) -> Node:
+    if is_traced(value):
+        node: Node = value.node
+        return node
+    if type(value) in (list, tuple):
+        return node_of(call(np.array, value))
+    if isinstance(value, int) or (
+        isinstance(value, float | complex)
+        and (value in SESSION.get().literals or value in (math.inf, -math.inf))
+    ):
+        return record("number", "", value)
+    return record("outside", "", np.array(value))
+
+
+def is_numeric(value: Any) -> bool:
+    return type(value) in (int, float) or (
+        isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biufc"
+    )
+
+
+def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Calls a numpy function on stand-ins."""
+    if kwargs.get("out") is not None:
+        out = leaves(kwargs.pop("out"))[0]
+        chosen = kwargs.pop("where", True) if isinstance(function, np.ufunc) else True
+        result = call(function, *args, **kwargs)
+        out[...] = result if chosen is True else call(np.where, chosen, result, out)
+        return out
+    result = _call_plainly(function, *args, **kwargs)
+    if type(result) in (list, tuple) and result and all(map(is_numeric, result)):
+        if type(result[0]) is int:  # a shape
+            return result
+        return type(result)(
+            _explained(function, item, args, {**kwargs, "piece": number})
+            for number, item in enumerate(result)
+        )
+    return _explained(function, result, args, kwargs) if is_numeric(result) else result
+
+
+def _explained(function: Any, result: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    first = args[0] if args else None
+    if type(result) is np.ndarray and any(result is given for given in args):
+        result = result.view()  # recording locks the array, and this one is the caller's own
+    try:
+        node = _rule_for(function)(result, *args, **kwargs)
+    except (NoRule, TypeError):  # TypeError: an argument that the rule does not take
+        node = black_box(function, result, [args, list(kwargs.values())])
+    wrapped = wrap(node, result)
+    if (
+        type(first) is Traced
+        and type(result) is np.ndarray
+        and np.may_share_memory(result, first.raw)
+    ):
+        piece = kwargs.pop("piece", None)
+
+        def take(base: Any) -> Any:
+            run = call if type(base) is Traced else _call_plainly
+            again = run(function, base, *args[1:], **kwargs)
+            return again if piece is None else again[piece]
+
+        wrapped.as_view_of(first, take)
+    return wrapped
+
+
+def _call_plainly(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    return function(*unwrap(args), **{key: unwrap(value) for key, value in kwargs.items()})
+
+
+def _rule_for(function: Any) -> Rule:
+    if function in RULES:
+        return RULES[function]
+    # All ufuncs share one rule, and so does each of their methods.
+    owner = getattr(function, "__self__", function)
+    key = (np.ufunc, "" if owner is function else function.__name__)
+    if isinstance(owner, np.ufunc) and key in RULES:
+        return lambda *args, **kwargs: RULES[key](owner, *args, **kwargs)
+    raise NoRule
+
+
+def black_box(function: Any, result: Any, given: Any) -> Node:
+    args = [leaf.node for leaf in leaves(given) if is_traced(leaf)]
+    if not args:
+        return record("outside", "", result)
+    return record("opaque", getattr(function, "__name__", "call"), result, *args)
+
+
+def _forward(name: str, function: Callable[..., Any]) -> None:
+    setattr(Traced, name, lambda self, *args: function(self.raw, *unwrap(args)))
+
+
+for _name, _function in {
+    "len": len, "bool": bool, "float": float, "int": int, "complex": complex, "repr": repr,
+    "str": str, "format": format, "index": operator.index, "contains": operator.contains,
+    "round": round,
+}.items():  # fmt: skip
+    _forward(f"__{_name}__", _function)
