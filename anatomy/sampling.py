@@ -73,7 +73,7 @@ def _is_real(value: object) -> bool:
 
 def decoder_tokenizer(preset: Preset) -> Tokenizer:
     if "decoder" not in preset.tokenizers:
-        raise SettingError("sampling.error.no_decoder", name=preset.name)
+        raise SettingError("error.no_decoder", name=preset.name)
     return preset.tokenizers["decoder"]
 
 
@@ -117,11 +117,11 @@ def generate(
     model: "Model",
     text: str,
     *,
-    max_tokens: int | None = None,
-    temperature: float = 1.0,
-    top_k: int | None = None,
-    top_p: float | None = None,
-    seed: int = 0,
+    max_tokens: int | None,
+    temperature: float,
+    top_k: int | None,
+    top_p: float | None,
+    seed: int,
 ) -> Generation:
     """Continues `text`, or translates it if the model has an encoder too."""
     sampling = Sampling(temperature, top_k, top_p)

@@ -1,0 +1,63 @@
+"""Reads the next token's probabilities, and the steps that led to them, from a run."""
+
+import numpy as np
+
+from anatomy import sampling
+from anatomy.analysis.results import Bar, Forecast, Score, Stretch
+from anatomy.catalogue import Language
+from anatomy.errors import CodeError
+from anatomy.run import Run
+
+BARS = 10
+_WIDE = 0.005  # a narrower stretch could not be seen
+
+
+def forecast(run: Run, generated: int, seed: int, lang: Language) -> Forecast:
+    """What may follow the decoder's text, whose last `generated` tokens are not the prompt's."""
+    preset = run.model.preset
+    tokenizer = sampling.decoder_tokenizer(preset)
+    words, ids = tokenizer.vocabulary, run.ids["decoder"]
+    probs = np.asarray(run.next_probs)
+    sampling.check_shape(probs, len(words))
+
+    steps = [
+        name
+        for name in run.steps
+        if "next_token" in run.entry(name).functions and run.entry(name).shape == probs.shape
+    ]
+    final = next((s for s in reversed(steps) if np.array_equal(run[s], probs, equal_nan=True)), "")
+    before = [step for step in steps if step != final]
+    # Words that were cut stay in the order of their logits.
+    order = np.lexsort([-1.0 * run[step] for step in before[:1]] + [-1.0 * probs])
+    bars = tuple(
+        Bar(
+            Score(each, words[each], float(probs[each])), tuple(float(run[s][each]) for s in before)
+        )
+        for each in order[:BARS].tolist()
+    )
+
+    draw, problem, stretches = None, "", []
+    try:
+        edges = sampling.stretches(probs, len(words))
+    except CodeError as error:
+        problem = error.message(lang)
+    else:
+        draw = sampling.draw(edges, seed, len(ids))
+        for each in sorted({draw.id, *np.flatnonzero(probs >= _WIDE).tolist()}):
+            stretches.append(Stretch(words[each], float(edges[each]), float(edges[each + 1])))
+
+    labels, cut = tokenizer.labels(ids), len(ids) - generated
+    return Forecast(
+        prompt=tuple(labels[:cut]),
+        generated=tuple(labels[cut:]),
+        text=tokenizer.decode(ids[cut:]),
+        stop=sampling.stopped(preset, len(ids), tuple(ids[cut:])),
+        steps=tuple(before),
+        final=final,
+        bars=bars,
+        others=len(order[BARS:]),
+        others_share=float(probs[order[BARS:]].sum()),
+        stretches=tuple(stretches),
+        draw=draw,
+        problem=problem,
+    )

@@ -1,0 +1,62 @@
+"""Measures, compares and abridges vectors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from anatomy.analysis.results import Dims, Score, Vector
+from anatomy.catalogue import Language
+from anatomy.run import Run
+from anatomy.sampling import check_whole
+from anatomy.views import Index
+
+DIMS_SHOWN = 32
+_ROUNDINGS = 1000  # of the largest term: what a sum of a few thousand products can collect
+
+
+def dims_of(run: Run, step: str, first: int, lang: Language) -> Dims:
+    """The last axis of a step or weight, from `first` on."""
+    check_whole("dims", first, least=0)
+    shape = run.entry(step).shape
+    first = first if first < shape[-1] else 0
+    labels = run.labels(step, len(shape) - 1, lang)[first : first + DIMS_SHOWN]
+    return Dims(first, shape[-1], tuple(labels))
+
+
+def abridge(values: np.ndarray, dims: Dims, step: str = "", lead: Index = ()) -> Vector:
+    shown = values[dims.first : dims.first + len(dims.labels)]
+    return Vector(step, lead, tuple(map(float, shown)), float(lengths(values)))
+
+
+def lengths(vectors: np.ndarray) -> np.ndarray:
+    # einsum, unlike norm, makes no squared copy of a 150 MB table.
+    result: np.ndarray = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+    return result
+
+
+def compare(terms: Sequence[np.ndarray], expected: np.ndarray) -> tuple[float, bool]:
+    """The largest difference between the terms' sum and `expected`, and whether it is rounding."""
+    arrays = [np.asarray(array) for array in (*terms, expected)]
+    with np.errstate(invalid="ignore"):
+        total = np.sum(np.broadcast_arrays(*terms), axis=0)
+        gap = float(np.where(total == expected, 0, np.abs(total - 1.0 * expected)).max())
+    epsilon = max(np.finfo(np.result_type(array, np.float32)).eps for array in arrays)
+    largest = max(np.abs(array[np.isfinite(array)]).max(initial=0) for array in arrays)
+    return gap, bool(gap <= _ROUNDINGS * epsilon * largest)
+
+
+def cosines(table: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """[vector, row of the table]. A zero vector has no direction, so its cosines are NaN."""
+    dots = np.einsum("vd,nd->vn", table, vectors.astype(table.dtype)).T
+    with np.errstate(invalid="ignore", divide="ignore"):
+        result: np.ndarray = dots / lengths(vectors)[:, None] / lengths(table)
+    return result
+
+
+def best(values: np.ndarray, words: Sequence[str], count: int) -> tuple[Score, ...]:
+    """The words with the largest values, leaving out NaN. Of equals, the earlier comes first."""
+    ids = np.flatnonzero(~np.isnan(values))
+    if len(ids) > count:
+        ids = ids[values[ids] >= np.partition(values[ids], -count)[-count]]
+    ids = ids[np.argsort(-values[ids], kind="stable")[:count]]
+    return tuple(Score(each, words[each], float(values[each])) for each in ids.tolist())

@@ -1,0 +1,46 @@
+"""Draws one token's vector at each depth, with what was added on the way."""
+
+from collections.abc import Collection, Iterator
+
+from anatomy.analysis.results import Depth, Station
+from anatomy.catalogue import Language, say
+from anatomy.render.analysis.parts import Row, caption, notice, scores, short, step_link, vectors
+from anatomy.render.markup import Markup, join, tag
+from anatomy.views import Cell
+
+_SIGNS = {"start": "", "sum": "=", "mismatch": "≠", "map": "→", "replace": "⇢"}
+
+
+def html(depth: Depth, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
+    kind = "predicts" if depth.predicts else "nearest"
+    rows = [row for station in depth.stations for row in _rows(station)]
+    arrivals = {station.arrival for station in depth.stations}
+    return join(
+        map(notice, depth.notes),
+        _warning(depth, "mismatch", lang),
+        _warning(depth, "replace", lang),
+        vectors(rows, depth.dims, say(lang, f"depth.{kind}"), lang, hidden),
+        caption(say(lang, "depth.sum")) if "sum" in arrivals else None,
+        caption(say(lang, "depth.map")) if "map" in arrivals else None,
+        caption(say(lang, f"depth.{kind}.about", word=depth.word)) if not depth.notes else None,
+    )
+
+
+def _rows(station: Station) -> Iterator[Row]:
+    for added in station.added:
+        yield Row([_sign("+"), step_link(added.step)], added, style="decoding-added")
+    title = [_sign(_SIGNS[station.arrival]), step_link(station.vector.step)]
+    yield Row(title, station.vector, scores(station.guesses), f"decoding-{station.arrival}")
+
+
+def _sign(sign: str) -> Markup:
+    return tag("span", sign, class_="decoding-sign")
+
+
+def _warning(depth: Depth, arrival: str, lang: Language) -> Markup | None:
+    stations = [station for station in depth.stations if station.arrival == arrival]
+    if not stations:
+        return None
+    steps = ", ".join(short(station.vector.step) for station in stations)
+    gap = f"{max(station.gap for station in stations):.3g}"
+    return notice(say(lang, f"depth.{arrival}", steps=steps, gap=gap), "bad")

@@ -1,0 +1,96 @@
+"""Draws the next token's probabilities as bars, and the random draw as a point on a line."""
+
+from collections.abc import Collection
+
+from anatomy.analysis.results import Bar, Forecast
+from anatomy.catalogue import Language, say
+from anatomy.render.analysis.parts import caption, notice, short, step_link, table
+from anatomy.render.heatmap import link, number
+from anatomy.render.markup import Child, Markup, join, tag
+from anatomy.views import Cell
+
+_LABELLED = 0.06  # a narrower stretch has no room for its word
+
+
+def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
+    """One row for each likely word, with its value at each step from logit to probability."""
+    final = step_link(forecast.final) if forecast.final else say(lang, "generate.probability")
+    head = [
+        tag("th", say(lang, "generate.word"), scope="col"),
+        (tag("th", step_link(step), scope="col", class_="number") for step in forecast.steps),
+        tag("th", final, scope="col"),
+    ]
+    rows = [_row(bar, forecast, lang, hidden) for bar in forecast.bars]
+    if forecast.others:
+        others = say(lang, "generate.others", count=f"{forecast.others:,}")
+        title = tag("th", others, scope="row", colspan=len(forecast.steps) + 1, class_="muted")
+        rows.append(tag("tr", title, tag("td", _bar(forecast.others_share))))
+    return join(
+        None if forecast.final else notice(say(lang, "generate.no_step")),
+        table(head, rows, "decoding-bars"),
+    )
+
+
+def _row(bar: Bar, forecast: Forecast, lang: Language, hidden: Collection[Cell]) -> Markup:
+    score = bar.score
+
+    def cell(step: str, content: Child, style: str | None) -> Markup:
+        place = Cell(step, (score.id,))
+        if place in hidden:
+            return tag("td", "?", class_=style)
+        if step:
+            name = f"{short(step)}, {score.word}"
+            content = tag("button", content, title=name, **link(place, "derive"))
+        return tag("td", content, class_=style)
+
+    choose = tag(
+        "button",
+        score.word,
+        class_="chip",
+        data_action="decoding.choose",
+        value=score.id,
+        title=say(lang, "generate.choose", word=score.word),
+        disabled=forecast.stop is not None,
+    )
+    drawn = forecast.draw and forecast.draw.id == score.id and not forecast.stop
+    return tag(
+        "tr",
+        tag("th", choose, scope="row"),
+        (cell(s, number(v), "number") for s, v in zip(forecast.steps, bar.values, strict=True)),
+        cell(forecast.final, _bar(score.value), None),
+        class_="decoding-drawn" if drawn else "decoding-cut" if score.value == 0 else None,
+    )
+
+
+def _bar(share: float) -> Markup:
+    width = min(share, 1) if share > 0 else 0
+    fill = tag("span", tag("span", style=f"width:{width:.2%}"), class_="decoding-track")
+    return tag("span", tag("span", number(share), class_="number"), fill, class_="decoding-bar")
+
+
+def line(forecast: Forecast, lang: Language) -> Markup:
+    """The line from 0 to 1, shared out among the words, with the random number on it."""
+    draw = forecast.draw
+    if draw is None:
+        return notice(forecast.problem, "bad")
+    drawn = next(each for each in forecast.stretches if each.start == draw.start)
+    stretches = (
+        tag(
+            "span",
+            each.word if each.stop - each.start >= _LABELLED else "",
+            style=f"left:{each.start:.3%};width:{each.stop - each.start:.3%}",
+            class_="decoding-hit" if each is drawn else None,
+        )
+        for each in forecast.stretches
+    )
+    pointer = tag("b", style=f"left:{draw.number:.3%}")
+    # Enough digits to see that the number lies inside even a very narrow stretch.
+    points = {"start": draw.start, "number": draw.number, "stop": draw.stop}
+    digits = next((n for n in range(3, 12) if len({round(x, n) for x in points.values()}) == 3), 12)
+    fields = {name: f"{point:.{digits}f}" for name, point in points.items()}
+    picture = tag("div", stretches, pointer, class_="decoding-line")
+    return join(
+        tag("div", "0", picture, "1", class_="decoding-ruler", aria_hidden=True),
+        tag("p", say(lang, "generate.draw", word=drawn.word, **fields), id="decoding-draw"),
+        caption(say(lang, "generate.draw.about")),
+    )

@@ -1,0 +1,64 @@
+"""What the tabs share: their keys in the address, their controls and their way of failing."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, TypeVar, cast
+
+from anatomy.errors import AnatomyError
+from anatomy.render.analysis.parts import notice
+from anatomy.render.markup import Child, Markup, tag
+from web import app
+from web.state import State
+from web.worker import ask
+
+T = TypeVar("T")
+
+# Keys that name a place or a word of one model, and would mean nothing in another.
+_OF_THE_MODEL = ("token", "stack", "layer", "dims", "a", "b", "c")
+
+_latest: dict[tuple[object, ...], object] = {}
+
+
+async def fetch(request: Callable[..., T], *arguments: object) -> T:
+    """Asks the engine, unless that was the last question: a click on a cell redraws the tab too."""
+    question = (request, *arguments)
+    if question not in _latest:
+        answer = await ask(request, *arguments)
+        _latest.clear()
+        _latest[question] = answer
+    return cast(T, _latest[question])
+
+
+async def or_reason(drawing: Awaitable[Markup], state: State) -> Markup:
+    """A tab that cannot be drawn says why in its own place, and the rest of the page goes on."""
+    try:
+        return await drawing
+    except AnatomyError as error:
+        return notice(error.message(state.lang), "bad")
+
+
+def field(caption: str, *controls: Child) -> Markup:
+    return tag("label", tag("span", caption), controls, class_="field")
+
+
+def selector(
+    caption: str,
+    key: str,
+    options: Iterable[tuple[object, str]],
+    now: object,
+    action: str = "option",
+) -> Markup:
+    choices = (tag("option", text, value=value, selected=value == now) for value, text in options)
+    attributes = {"id": f"decoding-{key}", "name": key, "data_action": f"decoding.{action}"}
+    return field(caption, tag("select", choices, **attributes))
+
+
+@app.action("decoding.option")
+async def set_option(control: Any) -> None:
+    await app.update(extra=app.state.with_keys(**{control.name: control.value or None}).extra)
+
+
+@app.before_change
+async def forget_the_last_model(old: State, new: State) -> State:
+    if old.setup.design.preset == new.setup.design.preset or old.extra != new.extra:
+        return new
+    return new.with_keys(**dict.fromkeys(_OF_THE_MODEL))

@@ -1,0 +1,200 @@
+"""The tab that shows the next token's probabilities and generates text."""
+
+import asyncio
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from anatomy.analysis import trail
+from anatomy.analysis.results import Forecast, Pick
+from anatomy.catalogue import say
+from anatomy.engine import generation
+from anatomy.render.analysis import forecast as forecast_view
+from anatomy.render.analysis import trail as trail_view
+from anatomy.render.analysis.parts import caption, notice
+from anatomy.render.markup import Markup, join, tag
+from anatomy.views import Outline, Setup
+from web import app, dom
+from web.decoding import settings
+from web.decoding.common import fetch, or_reason
+from web.state import State
+from web.worker import ask
+
+_PACE = 0.15  # seconds between a small model's tokens, so that the eye can follow
+
+
+@dataclass
+class _Session:
+    trail: trail.Trail = field(default_factory=trail.Trail)
+    prompt: tuple[str, ...] = ()
+    running: bool = False
+    # One change to the text at a time, so that each of several quick clicks adds a token.
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+_session = _Session()
+
+
+@app.view("generate")
+async def show(state: State, outline: Outline) -> Markup:
+    async def draw() -> Markup:
+        seed = settings.seed_of(state)
+        forecast = await fetch(generation.next_token, state.setup, seed, state.lang)
+        _session.trail = trail.visit(_session.trail, state.setup, forecast.generated)
+        _session.prompt = forecast.prompt
+        return _layout(state, outline, forecast)
+
+    return await or_reason(draw(), state)
+
+
+def _layout(state: State, outline: Outline, forecast: Forecast) -> Markup:
+    lang, place = state.lang, len(state.setup.generated)
+    translates = outline.about.family == "encoder-decoder"
+    stuck = forecast.stop is not None or forecast.draw is None
+
+    def button(key: str, action: str, **attributes: object) -> Markup:
+        label = say(lang, f"generate.{key}")
+        return tag(
+            "button", label, id=f"decoding-{action}", data_action=f"decoding.{action}", **attributes
+        )
+
+    run = "pause" if _session.running else "translate" if translates else "run"
+    written = say(lang, "generate.translated" if translates else "generate.written")
+    buttons = [
+        button("next", "next", class_="primary", disabled=stuck),
+        button(run, "run", disabled=stuck),
+        button("back", "back", disabled=not place),
+        button("restart", "restart", disabled=not _session.trail.turns),
+        tag(
+            "output",
+            [written, " ", tag("b", forecast.text, id="decoding-written")] if place else None,
+        ),
+    ]
+    if forecast.stop:
+        reason = say(lang, f"generate.stop.{forecast.stop}", limit=outline.about.max_tokens)
+        draw = tag("div", notice(reason), id="decoding-stop")
+    elif any(cell.step == forecast.final for cell in state.hidden):
+        draw = Markup()
+    else:
+        draw = forecast_view.line(forecast, lang)
+    any_word = tag(
+        "form",
+        tag("label", say(lang, "generate.any_word"), for_="decoding-word"),
+        tag("input", id="decoding-word", autocapitalize="off", required=True),
+        tag("button", say(lang, "generate.append"), disabled=forecast.stop is not None),
+        class_="row",
+        data_action="decoding.word",
+    )
+    bars = forecast_view.bars(forecast, lang, state.hidden)
+    return join(
+        tag("div", buttons, class_="row"),
+        tag("div", _tokens(state, place), id="decoding-text"),
+        caption(say(lang, "generate.revisited")) if place < len(_session.trail.turns) else None,
+        tag(
+            "div",
+            tag("div", settings.html(state), draw),
+            tag("div", bars, caption(say(lang, "generate.hint")), any_word),
+            class_="decoding-columns",
+        ),
+    )
+
+
+def _tokens(state: State, place: int) -> Markup:
+    return trail_view.html(_session.prompt, _session.trail, place, state.lang)
+
+
+async def _pick(setup: Setup, chosen: int | None = None) -> tuple[Setup, Pick] | None:
+    """The setup with one more token, or None if the reader has gone elsewhere meanwhile."""
+    before, seed = app.state.setup, settings.seed_of(app.state)
+    pick = await ask(generation.pick, setup, seed, chosen, setup == before)
+    now = app.state.setup
+    if replace(now, sampling=before.sampling) != before:
+        return None
+    _session.trail = trail.extend(_session.trail, setup, seed, pick)
+    return replace(now, generated=(*setup.generated, pick.score.id)), pick
+
+
+async def _append(chosen: int | None) -> None:
+    _session.running = False
+    async with _session.turn:
+        if picked := await _pick(app.state.setup, chosen):
+            await app.update(setup=picked[0])
+
+
+@app.action("decoding.next")
+async def draw_one(_: Any) -> None:
+    await _append(None)
+
+
+@app.action("decoding.choose")
+async def choose(button: Any) -> None:
+    await _append(int(button.value))
+
+
+@app.action("decoding.word")
+async def choose_typed(_: Any) -> None:
+    word = dom.get("decoding-word").value
+    await _append(await ask(generation.find_word, app.state.setup.design, word))
+
+
+@app.action("decoding.run")
+async def run_or_pause(_: Any) -> None:
+    _session.running = not _session.running
+    if not _session.running:
+        return
+    async with _session.turn:
+        try:
+            await app.update()  # shows Pause
+            await _run_on()
+        finally:
+            _session.running = False
+            await app.refresh()
+
+
+async def _run_on() -> None:
+    """A small model redraws everything for each token. A real one redraws only its text."""
+    setup, record = app.state.setup, True
+    while _session.running and (picked := await _pick(setup)):
+        setup, pick = picked
+        if setup.design.is_checkpoint:
+            if app.state.view == "generate":
+                dom.put("decoding-text", _tokens(app.state, len(setup.generated)))
+        else:
+            await app.update(setup=setup, record=record)
+            await asyncio.sleep(0 if pick.stop else _PACE)
+            if app.state.setup.generated != setup.generated:
+                return
+            setup, record = app.state.setup, False
+        if pick.stop:
+            break
+    if trail.start_of(setup) == trail.start_of(app.state.setup):
+        await app.update(setup=setup, record=record)
+
+
+@app.action("decoding.revisit")
+async def revisit(button: Any) -> None:
+    await _go(int(button.value))
+
+
+@app.action("decoding.back")
+async def back(_: Any) -> None:
+    await _go(None)
+
+
+async def _go(place: int | None) -> None:
+    """Shows the step that chose a token (by default the last), with its settings of the time."""
+    _session.running = False
+    async with _session.turn:
+        state, turns = app.state, _session.trail.turns
+        place = max(len(state.setup.generated) - 1, 0) if place is None else place
+        setup = replace(state.setup, generated=_session.trail.ids[:place])
+        if place < len(turns) and (then := turns[place].setup):
+            setup, state = then, state.with_keys(draw_seed=str(turns[place].seed))
+        await app.update(setup=setup, extra=state.extra)
+
+
+@app.action("decoding.restart")
+async def restart(_: Any) -> None:
+    _session.running = False
+    async with _session.turn:
+        _session.trail = trail.Trail()
+        await app.update(setup=replace(app.state.setup, generated=()))
