@@ -1,0 +1,81 @@
+"""Answers what a preset's parts are for, and what its neurons respond to."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from anatomy.catalogue import Language
+from anatomy.engine.cache import model_of, run_of
+from anatomy.render.design import Firing, Neuron, Part, Topic
+from anatomy.run import Run
+from anatomy.views import Cell, Design, Phrase, Setup
+
+_STRONGEST = 8
+
+
+def topics(setup: Setup, lang: Language) -> tuple[Topic, ...]:
+    """The places that the preset names, axis by axis."""
+    preset = model_of(setup.design).preset
+    found = []
+    for axis in dict.fromkeys([*preset.labels, *preset.purposes]):
+        labels, purposes = preset.labels.get(axis, ()), preset.purposes.get(axis, ())
+        parts = [
+            Part(place, _text(labels, place, lang), _text(purposes, place, lang))
+            for place in range(max(len(labels), len(purposes)))
+        ]
+        found.append(Topic(axis, tuple(part for part in parts if part.label or part.purpose)))
+    return tuple(topic for topic in found if topic.parts)
+
+
+def neuron(setup: Setup, cell: Cell, lang: Language, measure: bool) -> Neuron | None:
+    """The neuron that a cell belongs to, if any. `measure` runs every sample sentence."""
+    axes = run_of(setup).axes(cell.step)
+    found = [(a.meaning, at) for a, at in zip(axes, cell.index, strict=True) if a.kind == "neuron"]
+    if not found:
+        return None
+    axis, place = found[-1]
+    preset = model_of(setup.design).preset
+    purpose = _text(preset.purposes.get(axis, ()), place, lang)
+    part = Part(place, _text(preset.labels.get(axis, ()), place, lang), purpose)
+    if not measure:
+        return Neuron(part, None)
+    firings = [
+        Firing(tokens, at, float(value))
+        for tokens, values in _activations(setup.design).get(axis, ())
+        for at, value in enumerate(values[:, place])
+        if value >= 0.0005
+    ]
+    return Neuron(part, tuple(sorted(firings, key=lambda each: -each.value)[:_STRONGEST]))
+
+
+def translation(setup: Setup) -> str:
+    """An encoder-decoder's own most likely target."""
+    return model_of(setup.design).generate(run_of(setup).text, temperature=0).text
+
+
+def _text(phrases: tuple[Phrase, ...], place: int, lang: Language) -> str:
+    return phrases[place].text(lang) if place < len(phrases) else ""
+
+
+@lru_cache(maxsize=2)
+def _activations(design: Design) -> dict[str, list[tuple[tuple[str, ...], np.ndarray]]]:
+    """For each FFN and sample sentence: the tokens, and their activations [token, neuron]."""
+    model = model_of(design)
+    found: dict[str, list[tuple[tuple[str, ...], np.ndarray]]] = {}
+    for text in model.preset.sentences:
+        translates = model.preset.family == "encoder-decoder"
+        run = model.run(text, model.generate(text, temperature=0).text if translates else "")
+        for axis, step in _last_neuron_steps(run).items():
+            is_target = translates and step.startswith("decoder")
+            tokens = tuple(run.target_tokens if is_target else run.tokens)
+            found.setdefault(axis, []).append((tokens, np.array(run[step])))
+    return found
+
+
+def _last_neuron_steps(run: Run) -> dict[str, str]:
+    every = ((step, run.axes(step)) for step in run.steps)
+    return {
+        axes[1].meaning: step
+        for step, axes in every
+        if [axis.kind for axis in axes] == ["token", "neuron"]
+    }

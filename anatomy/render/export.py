@@ -1,0 +1,59 @@
+"""Writes a heatmap as a file that stands alone."""
+
+import csv as csv_format
+import io
+from collections.abc import Sequence
+
+from anatomy.catalogue import Language
+from anatomy.render import heatmap, lettering
+from anatomy.render.markup import tag
+from anatomy.views import Cell, Grid
+
+_MARGIN, _TITLE = 12, 24
+
+
+def svg(grid: Grid, lang: Language, hidden: Sequence[Cell] = ()) -> str:
+    title = heatmap.title(grid)
+    width, height = heatmap.size(grid)
+    width = max(width, round(lettering.width(title, 15))) + 2 * _MARGIN
+    height += _TITLE + 2 * _MARGIN
+    picture = heatmap.svg(grid, lang, action=None, hidden=hidden)
+    return str(
+        tag(
+            "svg",
+            tag("title", title),
+            tag("rect", width=width, height=height, fill="#fff"),
+            tag("text", title, x=_MARGIN, y=_MARGIN + 13, font_family=lettering.FONT, font_size=15),
+            tag("g", picture, transform=f"translate({_MARGIN} {_MARGIN + _TITLE})"),
+            xmlns="http://www.w3.org/2000/svg",
+            viewBox=f"0 0 {width} {height}",
+            width=width,
+            height=height,
+            color="#000",
+        )
+    ).translate(_NOT_XML)
+
+
+_NOT_XML = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF}, " ")
+
+
+def csv(grid: Grid, hidden: Sequence[Cell] = ()) -> str:
+    """Labels along the top and the left, and every digit of every value."""
+    rows = grid.values.tolist()
+    for row, column in heatmap.places(grid, hidden):
+        rows[row][column] = "?"
+    file = io.StringIO()
+    writer = csv_format.writer(file)
+    writer.writerow([_text(heatmap.title(grid)), *_labels(grid.column_labels, grid.window.left)])
+    for label, values in zip(_labels(grid.row_labels, grid.window.top), rows, strict=True):
+        writer.writerow([label, *values])
+    return file.getvalue()
+
+
+def _labels(labels: Sequence[str], first: int) -> list[str]:
+    return [_text(label) or str(at) for at, label in enumerate(labels, first)]
+
+
+def _text(label: str) -> str:
+    """A spreadsheet would run a label such as `=A1`; a leading apostrophe keeps it text."""
+    return f"'{label}" if label.lstrip().startswith(tuple("=+-@＝＋－＠")) else label

@@ -1,0 +1,114 @@
+"""Sets a heatmap in a figure: its caption, and for a large matrix an overview and a search box."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from anatomy.catalogue import Language, catalogue, say
+from anatomy.render import heatmap
+from anatomy.render.markup import Markup, join, tag
+from anatomy.render.stages import local
+from anatomy.views import Cell, Grid
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    name: str  # the shortest that is unique
+    grid: Grid
+    overview: np.ndarray | None = None  # the whole matrix, pooled, where the grid is only a part
+    comparison: tuple[Grid, Grid] | None = None  # before, and the difference
+    has_heads: bool = False  # the page's head selector chooses its first index
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        rows, columns = (1, 1, *(axis.size for axis in self.grid.axes))[-2:]
+        return rows, columns
+
+
+def html(
+    figure: Figure, lang: Language, hidden: Sequence[Cell], marks: Markup | None = None
+) -> Markup:
+    overlay = tag("g", marks, id=f"marks-{figure.grid.step}", class_="marks")
+    picture = heatmap.svg(figure.grid, lang, hidden=hidden, name=figure.name, overlay=overlay)
+    if figure.comparison:
+        before, difference = (
+            heatmap.svg(grid, lang, action=None, hidden=hidden) for grid in figure.comparison
+        )
+        picture = join(
+            tag("div", tag("p", say(lang, f"page.compare.{key}"), class_="comparison"), each)
+            for key, each in (("before", before), ("after", picture), ("difference", difference))
+        )
+    navigator = None if figure.overview is None else _navigator(figure, figure.overview, lang)
+    return join(
+        _caption(figure, lang),
+        tag("div", navigator, picture, class_="plate large" if navigator else "plate"),
+    )
+
+
+def _caption(figure: Figure, lang: Language) -> Markup:
+    grid = figure.grid
+    choices = [
+        tag("span", say(lang, "page.head_number", number=place), class_="muted")
+        if at == 0 and figure.has_heads
+        else tag(
+            "label",
+            f"{axis.letter} = ",
+            tag(
+                "input",
+                id=f"slice-{at}-{grid.step}",
+                type="number",
+                min=0,
+                max=axis.size - 1,
+                value=place,
+                data_action="slice",
+                data_link_step=grid.step,
+                data_axis=at,
+            ),
+        )
+        for at, (axis, place) in enumerate(zip(grid.axes, grid.lead, strict=False))
+    ]
+    return tag(
+        "figcaption",
+        tag("b", figure.name),
+        choices,
+        tag("span", " × ".join(str(axis.size) for axis in grid.axes[-2:]), class_="muted"),
+        tag("span", catalogue(lang).get(f"step.{local(grid.step)}"), class_="meaning"),
+    )
+
+
+def _navigator(figure: Figure, overview: np.ndarray, lang: Language) -> Markup:
+    grid, window, (rows, columns) = figure.grid, figure.grid.window, figure.shape
+    porthole = (
+        f"top:{window.top / rows:.2%};left:{window.left / columns:.2%};"
+        f"height:{window.rows / rows:.2%};width:{window.columns / columns:.2%}"
+    )
+    shown = say(
+        lang,
+        "page.window",
+        rows=f"{window.top}–{window.top + window.rows - 1}",
+        columns=f"{window.left}–{window.left + window.columns - 1}",
+    )
+    search = tag(
+        "input",
+        id=f"search-{grid.step}",
+        name="query",
+        type="search",
+        autocomplete="off",
+        placeholder=say(lang, "page.search"),
+        aria_label=f"{figure.name}: {say(lang, 'page.search')}",
+        data_keep=True,
+    )
+    return tag(
+        "div",
+        tag(
+            "div",
+            heatmap.thumbnail(overview, grid.scale, say(lang, "page.overview", name=figure.name)),
+            tag("span", class_="porthole", style=porthole),
+            class_="overview",
+            data_overview=grid.step,
+        ),
+        tag("p", shown, class_="muted"),
+        tag("form", search, data_action="search", data_link_step=grid.step),
+        class_="navigator",
+    )

@@ -1,0 +1,159 @@
+"""Groups a run's steps into the stages that the page shows, by where in the code they ran."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+
+from anatomy.views import Entry, Outline
+
+_KINDS = {
+    "embed": "embed",
+    "attention": "attention",
+    "ffn": "ffn",
+    "unembed": "logits",
+    "next_token": "next",
+}
+
+
+@dataclass(frozen=True)
+class Stage:
+    kind: str  # embed, qkv, attention, output, ffn, final, logits or next
+    steps: tuple[Entry, ...]
+    main: str  # the step that stands for the stage
+
+    def has(self, name: str) -> bool:
+        return any(step.name == name for step in self.steps)
+
+
+def stack_of(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def block_of(name: str) -> str:
+    """`decoder.1.cross.Q` gives `decoder.1`; a step outside the blocks gives its stack."""
+    return ".".join(name.split(".")[:-1][:2])
+
+
+def local(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def sublayer(step: Entry) -> str | None:
+    """The kind of the outermost well-known function that a step ran in."""
+    return next((_KINDS[name] for name in step.functions if name in _KINDS), None)
+
+
+def is_norm(step: Entry) -> bool:
+    return any(local(name).startswith("gamma") for name in step.reads)
+
+
+def stages(outline: Outline) -> tuple[Stage, ...]:
+    return _stages(outline.steps)
+
+
+def stage_of(outline: Outline, name: str) -> Stage:
+    """Where a step is computed, or where a weight is first used."""
+    for stage in stages(outline):
+        if stage.has(name):
+            return stage
+    for stage in stages(outline):
+        if any(name in step.reads for step in stage.steps):
+            return stage
+    return Stage("unused", tuple(w for w in outline.weights if w.name == name), name)
+
+
+def attention_near(outline: Outline, stage: Stage | None = None) -> Entry | None:
+    """The attention weights that belong with a stage: its own sublayer's, or the last before it."""
+    every = stages(outline)
+    at = every.index(stage) if stage in every else 0
+    before, after = every[: at + 1][::-1], every[at:]
+    looks_ahead = stage is None or stage.kind in ("embed", "qkv")
+    for each in (*after, *before) if looks_ahead else (*before, *after):
+        if each.kind == "attention":
+            return next(step for step in each.steps if step.name == each.main)
+    return None
+
+
+@lru_cache(maxsize=4)
+def _stages(steps: tuple[Entry, ...]) -> tuple[Stage, ...]:
+    found: list[Stage] = []
+    for block, group in groupby(steps, lambda step: block_of(step.name)):
+        members = list(group)
+        if "." in block:
+            found += _block_stages(members)
+        else:
+            is_start = not found or stack_of(found[-1].main) != block
+            found += _outer_stages(members, "embed" if is_start else "final")
+    return tuple(found)
+
+
+def _outer_stages(steps: list[Entry], kind: str) -> list[Stage]:
+    kinds = [kind := sublayer(step) or kind for step in steps]
+    groups = groupby(zip(kinds, steps, strict=True), lambda pair: pair[0])
+    return [_stage(kind, [step for _, step in pairs]) for kind, pairs in groups]
+
+
+def _block_stages(steps: list[Entry]) -> list[Stage]:
+    """Sums and norms join the sublayer before them; pre-LN's norms join the one they feed."""
+    pre_ln = sublayer(steps[0]) is None
+    found: list[Stage] = []
+    waiting: list[Entry] = []
+    for (kind, _), group in groupby(steps, lambda s: (sublayer(s), s.name.rpartition(".")[0])):
+        members = list(group)
+        if kind is None:
+            for step in members:
+                if not found or waiting or (pre_ln and is_norm(step)):
+                    waiting.append(step)
+                else:
+                    found[-1] = Stage(found[-1].kind, (*found[-1].steps, step), found[-1].main)
+            continue
+        first, *rest = (
+            _attention_stages(members) if kind == "attention" else [_stage(kind, members)]
+        )
+        found += [Stage(first.kind, (*waiting, *first.steps), first.main), *rest]
+        waiting = []
+    return [*found, _stage("final", waiting)] if waiting else found
+
+
+def _attention_stages(steps: list[Entry]) -> list[Stage]:
+    """Q/K/V, Attention and Output. The middle one runs from the scores to the weights."""
+    names = [local(step.name) for step in steps]
+    # Under other names, the scores are the first step to bring two of these steps together, and
+    # the weighted sum is the last.
+    own = {step.name for step in steps}
+    meetings = [at for at, step in enumerate(steps) if len(own.intersection(step.reads)) > 1]
+    start = names.index("scores") if "scores" in names else min(meetings, default=0)
+    stop = names.index("attn") + 1 if "attn" in names else max(meetings, default=len(steps))
+    stop = max(stop, start + 1)
+    while names[stop:] and names[stop].removeprefix("attn_").isdigit():  # attn was assigned again
+        stop += 1
+    middle = Stage("attention", tuple(steps[start:stop]), steps[stop - 1].name)
+    before = [_stage("qkv", steps[:start])] if start else []
+    return [*before, middle, *([_stage("output", steps[stop:])] if steps[stop:] else [])]
+
+
+def _stage(kind: str, steps: list[Entry]) -> Stage:
+    return Stage(kind, tuple(steps), steps[0].name)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A row of the page: results in the order computed, and the first one's weights beside it."""
+
+    results: tuple[Entry, ...]
+    weights: tuple[Entry, ...]
+
+
+def shelves(outline: Outline, stage: Stage) -> tuple[Shelf, ...]:
+    """A stage's steps with all that they read, so that every input of a cell is on the screen."""
+    steps = {entry.name: entry for entry in outline.steps}
+    weights = {entry.name: entry for entry in outline.weights}
+    rows: list[tuple[list[Entry], list[Entry]]] = [([], [])]
+    for step in stage.steps:
+        steps.pop(step.name, None)
+        rows[-1][0].extend(steps.pop(name) for name in step.reads if name in steps)
+        used = [weights.pop(name) for name in step.reads if name in weights]
+        if matrices := [weight for weight in used if len(weight.shape) > 1]:
+            rows.append(([], matrices))
+        rows[-1][0].extend([step, *(weight for weight in used if len(weight.shape) < 2)])
+    return tuple(Shelf(tuple(results), tuple(beside)) for results, beside in rows if results)

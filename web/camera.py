@@ -1,0 +1,123 @@
+"""Pans and zooms the heatmaps.
+
+Panning is the canvas's own scrolling wherever it can be, so scroll bars and focus work as usual.
+"""
+
+from typing import Any
+
+from web import dom
+
+_LEAST, _MOST = 0.1, 5.0
+_READABLE = 0.78  # a stage never opens smaller than this
+_FAR = 0.42  # below this, numbers give way to colours and windows to overviews
+_PAIR = 1080  # the width of two matrices of eight columns
+
+zoom = 1.0
+_shift = 0.0, 0.0  # how far the world is pushed right and down, where scrolling cannot take it
+_size = 0.0, 0.0  # of the world, unzoomed
+_room = 0.0, 0.0  # of the canvas
+
+
+def position() -> tuple[float, float]:
+    """Where the world's corner is, from the canvas's."""
+    canvas = dom.get("canvas")
+    return _shift[0] - canvas.scrollLeft, _shift[1] - canvas.scrollTop
+
+
+def place(x: float, y: float, scale: float) -> None:
+    global zoom, _shift
+    zoom, margin = scale, 60  # some of the picture always stays in view
+    x, y = (
+        min(max(at, margin - size * zoom), room - margin)
+        for at, size, room in zip((x, y), _size, _room, strict=True)
+    )
+    _shift = max(x, 0), max(y, 0)
+    world, extent, canvas = dom.get("world"), dom.get("extent"), dom.get("canvas")
+    world.style.transform = f"translate({_shift[0]}px, {_shift[1]}px) scale({zoom})"
+    world.classList.toggle("far", zoom < _FAR)
+    width, height = (
+        max(size * zoom + max(at, 0), room - at if at < 0 else 0)
+        for at, size, room in zip((x, y), _size, _room, strict=True)
+    )
+    extent.style.cssText = f"width:{int(width)}px;height:{int(height)}px"
+    canvas.scrollTo(max(-x, 0), max(-y, 0))
+
+
+def pan(right: float, down: float) -> None:
+    x, y = position()
+    place(x + right, y + down, zoom)
+
+
+def zoom_by(factor: float, about: tuple[float, float] | None = None) -> None:
+    """Keeps the point `about` still, given as on the screen; by default the canvas's centre."""
+    box = dom.get("canvas").getBoundingClientRect()
+    at = (about[0] - box.left, about[1] - box.top) if about else (_room[0] / 2, _room[1] / 2)
+    scale = min(max(zoom * factor, _LEAST), _MOST)
+    x, y = (p - (p - corner) * scale / zoom for p, corner in zip(at, position(), strict=True))
+    place(x, y, scale)
+
+
+def home() -> None:
+    """Opens a stage: all of it where its numbers stay readable, and otherwise its width."""
+    canvas, world = dom.get("canvas"), dom.get("world")
+    width = canvas.offsetWidth
+    if not width:
+        return
+    largest = min(max(width / _PAIR, 0.9), 1.4)
+    world.style.width = f"{int(width / min(largest, max(width / _PAIR, _READABLE)))}px"
+    across, down = _measure()
+    if dom.document.documentElement.classList.contains("lecture"):
+        _centre(min(max(min(across, down), 1.2 * _READABLE), 3))
+    elif min(across, down) >= _READABLE:
+        _centre(min(across, down, largest))
+    else:
+        place(0, 0, min(max(across * 0.985, _READABLE), largest))
+
+
+def fit() -> None:
+    _centre(min(*_measure(), 3))
+
+
+def has_resized() -> bool:
+    canvas = dom.get("canvas")
+    return bool(abs(canvas.offsetWidth - _room[0]) > 20 or abs(canvas.offsetHeight - _room[1]) > 20)
+
+
+def _measure() -> tuple[float, float]:
+    """The zooms at which the world's width and its height would fill the canvas."""
+    global _size, _room
+    canvas, world = dom.get("canvas"), dom.get("world")
+    last = [each.offsetLeft + each.offsetWidth for each in world.querySelectorAll("figure")]
+    _size = max(last, default=0) + 12, max(world.offsetHeight, 1)
+    _room = canvas.offsetWidth, canvas.offsetHeight
+    return (_room[0] - 2) / _size[0], (_room[1] - 2) / _size[1]
+
+
+def _centre(scale: float) -> None:
+    x, y = (max((room - size * scale) / 2, 0) for size, room in zip(_size, _room, strict=True))
+    place(x, y, scale)
+
+
+def reveal(figure: Any, cell: Any) -> None:
+    """Pans as little as it can to show a cell. One that is out of view brings its figure along."""
+    if not figure:
+        return
+    if not cell or _overhang(cell) != (0, 0):
+        for element in filter(None, (figure, cell)):
+            if (move := _overhang(element)) != (0, 0):
+                pan(*move)
+
+
+def _overhang(element: Any) -> tuple[float, float]:
+    canvas = dom.get("canvas")
+    frame, box = canvas.getBoundingClientRect(), element.getBoundingClientRect()
+
+    def move(start: float, stop: float, room: float) -> float:
+        if start < -1:
+            return 8 - start
+        return max(room - 8 - stop, min(8 - start, 0)) if stop > room + 1 else 0
+
+    return (
+        move(box.left - frame.left, box.right - frame.left, canvas.clientWidth),
+        move(box.top - frame.top, box.bottom - frame.top, canvas.clientHeight),
+    )

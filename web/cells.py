@@ -1,0 +1,184 @@
+"""Selecting cells: by click, key, link and search. Hovering lights up a cell's inputs."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from anatomy import names, typed
+from anatomy.engine import core, design
+from anatomy.errors import AnatomyError, SettingError
+from anatomy.render import design as design_renderer
+from anatomy.render import stages
+from anatomy.views import Cell, Index
+from web import address, app, dom, framing, paint
+from web.scene import whole
+from web.worker import ask
+
+# rows and columns to move by
+MOVES = {
+    "ArrowUp": (-1, 0),
+    "ArrowDown": (1, 0),
+    "ArrowLeft": (0, -1),
+    "ArrowRight": (0, 1),
+    "PageUp": (-framing.SIDE, 0),
+    "PageDown": (framing.SIDE, 0),
+    "Home": (0, -(2**30)),
+    "End": (0, 2**30),
+}
+
+_hovered: Cell | None = None
+_lighting: asyncio.Future[None] | None = None
+_slides: dict[str, Index] = {}  # the latest corner asked of each window, until it is drawn
+_search: tuple[str, str, int] = ("", "", 0)  # the last step and query, and which match it showed
+
+
+def cell_of(element: Any) -> Cell:
+    """The cell that an element is or links to."""
+    if element.hasAttribute("data-cell"):
+        return Cell(
+            element.closest("[data-name]").dataset.name, address.index(element.dataset.cell)
+        )
+    return Cell(element.dataset.linkStep, address.index(element.dataset.linkCell))
+
+
+async def select(cell: Cell, record: bool = True) -> None:
+    """Puts a cell on the board, and leaves the stage as it is."""
+    await app.update(record, step=cell.step, cell=cell.index, stage=app.shown().stage.main)
+
+
+@app.action("derive")
+async def _derive(element: Any) -> None:
+    await select(cell_of(element))
+
+
+@app.action("follow")
+async def _follow(element: Any) -> None:
+    scene = app.shown()
+    step = element.dataset.linkStep
+    index = cell_of(element).index if element.hasAttribute("data-link-cell") else None
+    is_here = names.resolve(whole(step), scene.entries) in scene.on_canvas
+    stage = scene.stage.main if is_here and not scene.state.lecture else None
+    had_focus = bool(element.closest("#derivation"))
+    await app.update(step=step, cell=index, stage=stage, view="")
+    if had_focus:  # the link is gone, and the keyboard should stay with the board
+        dom.get("board").focus(dom.options(preventScroll=True))
+
+
+@app.action("stage")
+async def _stage(element: Any) -> None:
+    step = element.dataset.linkStep
+    is_next = stages.stage_of(app.shown().outline, step).kind == "next"
+    await app.update(step=step, view="generate" if is_next and app.state.view else "")
+
+
+@app.action("head")
+async def _head(element: Any) -> None:
+    head, scene = int(element.value), app.shown()
+    cell = scene.state.cell
+    if cell and scene.figures[scene.current].has_heads:
+        await app.update(head=head, cell=(head, *cell[1:]))
+    else:
+        await app.update(head=head)
+
+
+@app.action("slice")
+async def _slice(element: Any) -> None:
+    grid = app.shown().figures[element.dataset.linkStep].grid
+    corner = list(grid.index(0, 0))
+    corner[int(element.dataset.axis)] = typed.whole(element.value)
+    await app.update(False, corners={**app.wanted.corners, grid.step: tuple(corner)})
+
+
+@app.action("unfold")
+async def _unfold(_: Any) -> None:
+    await app.update(False, full=not app.state.full)
+
+
+@app.action("measure")
+async def _measure(_: Any) -> None:
+    scene = app.shown()
+    assert scene.board
+    found = await ask(design.neuron, scene.state.setup, scene.board.cell, scene.state.lang, True)
+    if found and app.scene is scene:
+        dom.put("neuron", design_renderer.neuron(found, scene.state.lang))
+
+
+async def move(cell: Cell, key: str) -> None:
+    scene = app.shown()
+    if app.wanted is not app.state and app.wanted.step == cell.step:
+        cell = app.wanted.selection or cell  # a held key runs ahead of the picture
+    shape = scene.entries[cell.step].shape
+    by = (*(0 for _ in shape), *MOVES[key])[2:]
+    places = zip(cell.index, by, shape, strict=True)
+    index = tuple(min(max(at + change, 0), size - 1) for at, change, size in places)
+    await select(Cell(cell.step, index), record=False)
+
+
+def slide(name: str, top: int, left: int) -> None:
+    """Moves a large matrix's window. While one move is on its way, only the latest next is kept."""
+    scene = app.shown()
+    shape, grid = scene.entries[name].shape, scene.figures[name].grid
+    corner = framing.clipped(shape, (*grid.lead, top, left)[-len(shape) :])
+    is_idle = name not in _slides
+    if not is_idle or corner != grid.index(0, 0):
+        _slides[name] = corner
+        if is_idle:
+            app.spawn(_catch_up(name))
+
+
+async def _catch_up(name: str) -> None:
+    drawn = None
+    try:
+        while drawn != _slides[name]:
+            drawn = _slides[name]
+            await app.update(False, corners={**app.wanted.corners, name: drawn})
+    finally:
+        del _slides[name]
+
+
+@app.action("search")
+async def _find(form: Any) -> None:
+    """Selects the first place whose label or number matches; asked again, the next one."""
+    global _search
+    scene, query = app.shown(), form.querySelector("input").value.strip()
+    grid = scene.figures[form.dataset.linkStep].grid
+    if not query:
+        return
+    matches: list[tuple[int, int]] = []
+    for axis in sorted(range(len(grid.lead), len(grid.axes)), key=lambda a: -grid.axes[a].size):
+        found = await ask(core.find, scene.state.setup, grid.step, axis, query)
+        matches += [(axis, place) for place, _ in found]
+        with suppress(SettingError):
+            if 0 <= (place := typed.whole(query)) < grid.axes[axis].size:
+                matches.insert(0, (axis, place))
+    if not matches:
+        raise SettingError("page.error.search", query=query[:40], name=scene.shorten(grid.step))
+    turn = (_search[2] + 1) % len(matches) if _search[:2] == (grid.step, query) else 0
+    _search = grid.step, query, turn
+    selected = scene.state.selection
+    index = list(selected.index if selected and selected.step == grid.step else grid.index(0, 0))
+    axis, place = matches[turn]
+    index[axis] = place
+    await select(Cell(grid.step, tuple(index)))
+
+
+def hover(element: Any) -> None:
+    global _hovered, _lighting
+    cell = cell_of(element) if element else None
+    if cell != _hovered:
+        _hovered = cell
+        if _lighting is None or _lighting.done():
+            _lighting = asyncio.ensure_future(_light())
+
+
+async def _light() -> None:
+    """One request at a time, always for the latest cell. It never makes the page busy."""
+    while True:
+        cell, scene, inputs = _hovered, app.shown(), None
+        if cell and app.wanted is app.state and not (scene.board and scene.board.cell == cell):
+            with suppress(AnatomyError):  # a click on the cell would say what is wrong
+                inputs = await ask(core.inputs, scene.state.setup, cell)
+        if app.scene is scene:
+            paint.light(scene, inputs)
+        if cell == _hovered:
+            return

@@ -1,0 +1,158 @@
+"""What the header's controls do: the preset, the sentence, the language and the tabs."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from anatomy.engine import design
+from anatomy.errors import TextError
+from anatomy.render import design as design_renderer
+from anatomy.render.markup import Markup
+from anatomy.views import Design, Outline, Setup
+from web import app, bars, dom, events, worker
+from web.state import State
+
+_PAUSE = 0.25  # seconds without typing, after which a sentence runs on its own
+
+_keystrokes = 0
+_sent: tuple[str | None, str] | None = None  # the text and target that the boxes last ran
+_boxes: Any = None  # the text box, to notice when it has been drawn anew
+
+
+def connect() -> None:
+    for event in ("input", "compositionend"):
+        dom.listen(dom.get("sentences"), event, _typed)
+
+
+def _typed(event: Any) -> None:
+    global _keystrokes
+    if event.target.tagName != "INPUT":
+        return
+    _keystrokes += 1
+    if not getattr(event, "isComposing", False) and not app.state.setup.design.is_checkpoint:
+        asyncio.get_running_loop().call_later(_PAUSE, _paused, _keystrokes)
+
+
+def _paused(keystrokes: int) -> None:
+    async def attempt() -> None:
+        with suppress(TextError):  # half a word is no mistake yet
+            await run()
+
+    if keystrokes == _keystrokes:
+        app.spawn(attempt())
+
+
+@app.action("run")
+async def run(_: Any = None) -> None:
+    global _sent, _keystrokes
+    _keystrokes += 1
+    box, target_box = dom.get("text"), dom.get("target")
+    _sent = text, target = box.value, target_box.value if target_box else ""
+    try:
+        await app.update(setup=replace(app.wanted.setup, text=text, target=target, generated=()))
+    except TextError:
+        box.classList.add("unread")
+        raise
+    box.classList.remove("unread")
+
+
+@app.on_change
+async def _fill_boxes(old: State, new: State) -> None:
+    """The boxes follow the state, unless they are what changed it: the typing may have gone on."""
+    global _sent, _boxes
+    box, text = dom.get("text"), app.shown().outline.text
+    setup, before = new.setup, old.setup
+    is_same = (setup.design.preset, setup.text, setup.target) == (
+        before.design.preset, before.text, before.target,
+    )  # fmt: skip
+    if box == _boxes and (is_same or (setup.text, setup.target) == _sent):
+        return
+    _boxes, _sent = box, None
+    box.value = text
+    box.classList.remove("unread")
+    if target := dom.get("target"):
+        target.value = setup.target
+
+
+@app.action("sample")
+async def _sample(select: Any) -> None:
+    dom.get("text").value, select.value = select.value, ""
+    if target := dom.get("target"):
+        target.value = ""
+    await run()
+
+
+@app.action("word")
+async def _word(chip: Any) -> None:
+    box = dom.get("text")
+    box.value = f"{box.value.rstrip()} {chip.value}".lstrip()
+    await run()
+
+
+@app.action("erase")
+async def _erase(_: Any) -> None:
+    box = dom.get("text")
+    words = box.value.split() if box.classList.contains("unread") else app.shown().outline.tokens
+    box.value = " ".join([word for word in words if word != "<start>" and word != "<end>"][:-1])
+    if box.value:
+        await run()
+    else:
+        box.classList.add("unread")
+
+
+@app.action("clear")
+def _clear(_: Any) -> None:
+    dom.get("text").value = ""
+    dom.get("text").classList.add("unread")
+
+
+@app.action("translate")
+async def _translate(_: Any) -> None:
+    setup = replace(app.wanted.setup, text=dom.get("text").value, target="", generated=())
+    dom.get("target").value = await worker.ask(design.translation, setup)
+    await run()
+
+
+@app.action("preset")
+async def _preset(select: Any) -> None:
+    name, design_now = select.value, app.state.setup.design
+    try:
+        if name == bars.REAL_MODELS:
+            events.fire("checkpoints.open", select)
+            return
+        # The sentence stays if the new model can read it: comparing them is a lesson in itself.
+        text = app.wanted.setup.text
+        try:
+            await app.update(setup=Setup(Design(name), text))
+        except TextError:
+            await app.update(setup=Setup(Design(name)))
+    finally:
+        if app.state.setup.design is design_now:
+            select.value = select.querySelector("[selected]").value
+
+
+@app.action("language")
+async def _language(button: Any) -> None:
+    await app.update(lang=button.value)
+
+
+@app.action("view")
+async def _view(button: Any) -> None:
+    await app.update(view=button.value)
+
+
+@app.view("design")
+async def _design(state: State, outline: Outline) -> Markup:
+    topics = await worker.ask(design.topics, state.setup, state.lang)
+    return design_renderer.panel(outline.about, topics, state.setup.design.is_edited, state.lang)
+
+
+@app.action("stop")
+def _stop(_: Any) -> None:
+    worker.stop()
+
+
+@app.action("dismiss")
+def _dismiss(button: Any) -> None:
+    dom.put(button.closest("[role=alert]").id, Markup())

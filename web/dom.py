@@ -1,0 +1,215 @@
+"""The page's few ways of touching the browser: markup, dialogs, files and storage."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from js import URL, Blob, Object, document, window
+from pyodide.ffi import JsException, create_proxy, to_js
+
+from anatomy.errors import AnatomyError
+from anatomy.render.markup import Markup, join, tag
+
+__all__ = ["document", "window"]
+
+# Every site of a GitHub account shares one origin, and so one storage.
+STORAGE_PREFIX = f"anatomy:{window.location.pathname.removesuffix('index.html')}:"
+
+_tasks = 0
+
+
+def get(id_: str) -> Any:
+    return document.getElementById(id_) or None
+
+
+def options(**values: object) -> Any:
+    return to_js(values, dict_converter=Object.fromEntries)
+
+
+def listen(target: Any, event: str, handler: Callable[[Any], object], **settings: object) -> None:
+    """For the life of the page: each call makes a proxy that is never freed."""
+
+    def call(event: Any) -> None:  # a returned object would be given a proxy of its own
+        handler(event)
+
+    target.addEventListener(event, create_proxy(call), options(**settings))
+
+
+def count_task(change: int) -> None:
+    """Keeps `data-state` busy while any task runs. Loading and failure are the shell's to say."""
+    global _tasks
+    _tasks += change
+    root = document.documentElement.dataset
+    if root.state in ("ready", "busy"):
+        root.state = "busy" if _tasks > 0 else "ready"
+
+
+@contextmanager
+def working(change: int = 1) -> Iterator[None]:
+    count_task(change)
+    try:
+        yield
+    finally:
+        count_task(-change)
+
+
+def put(id_: str, markup: Markup) -> bool:
+    """Fills an element and keeps the focus where it was. False if it held this markup already."""
+    element, text = get(id_), str(markup)
+    if getattr(element, "shownMarkup", None) == text:
+        return False
+    focused = document.activeElement.id
+    in_use = element.querySelector("[data-keep]:focus, [data-keep]:active")
+    if not (in_use and _put_around(in_use, element, text)):
+        element.innerHTML = text
+    element.shownMarkup = text
+    if focused and document.activeElement.id != focused and (again := get(focused)):
+        again.focus(options(preventScroll=True))
+    return True
+
+
+def _put_around(kept: Any, slot: Any, text: str) -> bool:
+    """Replaces all but `kept` and its ancestors: even a moment's removal would end a drag."""
+    fresh = slot.cloneNode(False)
+    fresh.innerHTML = text
+    twin = fresh.querySelector(f"#{window.CSS.escape(kept.id)}")
+    olds, news = _ancestry(kept, slot), _ancestry(twin, fresh) if twin else []
+    if len(olds) != len(news):
+        return False
+    for old, new in zip(olds, news, strict=True):
+        for side, insert in (("previousSibling", old.before), ("nextSibling", old.after)):
+            while sibling := getattr(old, side):
+                sibling.remove()
+            siblings = []
+            while sibling := getattr(new, side):
+                siblings.append(new.parentNode.removeChild(sibling))
+            insert(*(siblings[::-1] if side == "previousSibling" else siblings))
+    return True
+
+
+def _ancestry(element: Any, root: Any) -> list[Any]:
+    return [] if element == root else [element, *_ancestry(element.parentNode, root)]
+
+
+def dialog(title: str, body: Markup, wide: bool = False) -> None:
+    box = get("dialog")
+    box.classList.toggle("wide", wide)
+    get("dialog-title").textContent = title
+    get("dialog-body").shownMarkup = None  # its controls may have been typed in since
+    put("dialog-message", Markup())
+    put("dialog-body", body)
+    if not box.open:
+        box.returnValue = ""
+        box.showModal()
+
+
+def close_dialog() -> None:
+    get("dialog").close()
+
+
+async def choose(title: str, body: Markup, answers: Mapping[str, str]) -> str | None:
+    """The key of the button that was pressed, or None if the dialog was closed."""
+    buttons = [
+        tag("button", label, value=key, class_=None if at else "primary", autofocus=not at)
+        for at, (key, label) in enumerate(answers.items())
+    ]
+    dialog(title, join(body, tag("form", buttons, method="dialog", class_="row answers")))
+    while get("dialog").open:  # an earlier dialog's closing may still be on its way
+        await _event(get("dialog"), "close")
+    return str(get("dialog").returnValue) or None
+
+
+async def _event(target: Any, *names: str) -> None:
+    """Waits for the user. Meanwhile the page is not busy, but it is again as soon as they act."""
+    happened: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+    held = min(_tasks, 1)
+
+    def arrive(_: Any) -> None:
+        if not happened.done():
+            count_task(held)
+            happened.set_result(None)
+
+    proxy = create_proxy(arrive)
+    for name in names:
+        target.addEventListener(name, proxy)
+    count_task(-held)
+    await happened
+    for name in names:
+        target.removeEventListener(name, proxy)
+    proxy.destroy()
+
+
+@dataclass(frozen=True)
+class File:
+    js: Any
+
+    @property
+    def name(self) -> str:
+        return str(self.js.name)
+
+    @property
+    def size(self) -> int:
+        return int(self.js.size)
+
+    async def read(self) -> bytes:
+        try:
+            return bytes((await self.js.arrayBuffer()).to_bytes())
+        except JsException:
+            raise AnatomyError("page.error.file", name=self.name) from None
+
+
+async def pick(accept: str = "", multiple: bool = False) -> list[File]:
+    picker = document.createElement("input")
+    picker.type, picker.accept, picker.multiple = "file", accept, multiple
+    picker.click()
+    await _event(picker, "change", "cancel")
+    return [File(each) for each in picker.files]
+
+
+def blob(data: str | bytes, mime: str) -> Any:
+    return Blob.new(to_js([data]), options(type=mime))
+
+
+def download(name: str, data: str | bytes, mime: str) -> None:
+    link = document.createElement("a")
+    link.href, link.download = URL.createObjectURL(blob(data, mime)), name
+    link.click()
+    asyncio.get_running_loop().call_later(60, URL.revokeObjectURL, link.href)
+
+
+async def copy(text: str) -> None:
+    try:
+        await window.navigator.clipboard.writeText(text)
+    except (JsException, AttributeError):  # a page served without HTTPS has no clipboard
+        raise AnatomyError("page.error.clipboard") from None
+
+
+def stored(key: str) -> str | None:
+    try:
+        value = window.localStorage.getItem(STORAGE_PREFIX + key)
+    except (JsException, AttributeError):
+        return None
+    return value if isinstance(value, str) else None
+
+
+def stored_keys(prefix: str) -> list[str]:
+    try:
+        keys = list(Object.keys(window.localStorage))
+    except (JsException, AttributeError):
+        return []
+    start = STORAGE_PREFIX + prefix
+    return [key.removeprefix(STORAGE_PREFIX) for key in keys if key.startswith(start)]
+
+
+def store(key: str, value: str | None) -> bool:
+    """None removes the key. False if the browser's storage is full or denied."""
+    try:
+        if value is None:
+            window.localStorage.removeItem(STORAGE_PREFIX + key)
+        else:
+            window.localStorage.setItem(STORAGE_PREFIX + key, value)
+    except (JsException, AttributeError):
+        return False
+    return True

@@ -1,0 +1,134 @@
+"""Listens once, on the document, and hands each event to the action that its element names."""
+
+from typing import Any
+
+from anatomy.errors import FormatError
+from web import address, app, cells, dom, gestures, lecture, panels
+
+_FIELDS = ("INPUT", "SELECT", "TEXTAREA")
+_COMPOSING = 229  # Safari's only sign that an Enter merely ended an IME's composition
+
+
+def connect() -> None:
+    handlers = {
+        "click": lambda event: click(event.target),
+        "change": _change,
+        "input": _change,
+        "submit": _submit,
+        "keydown": _key,
+        "pointerover": _hover,
+        "focusin": _hover,
+        "dragover": _drag_over,
+        "drop": _drop,
+    }
+    for name, handler in handlers.items():
+        dom.listen(dom.document, name, handler)
+    dom.listen(dom.window, "popstate", _navigate)
+
+
+def click(target: Any) -> None:
+    for menu in dom.document.querySelectorAll("details.menu[open]"):
+        menu.open = menu.contains(target)
+    element = target.closest("[data-cell], [data-action]")
+    if not element or element.tagName in (*_FIELDS, "FORM"):
+        return
+    if element.hasAttribute("data-cell"):
+        app.spawn(cells.select(cells.cell_of(element)))
+    else:
+        fire(element.dataset.action, element)
+
+
+def fire(name: str, element: Any) -> None:
+    app.spawn(_act(name, element))
+
+
+async def _act(name: str, element: Any) -> None:
+    if (panel := name.partition(".")[0]) in panels.PANELS:
+        await app.load(panel)
+    if (work := app.actions[name](element)) is not None:
+        await work
+
+
+def _change(event: Any) -> None:
+    field = event.target
+    if field.tagName not in _FIELDS or not field.hasAttribute("data-action"):
+        return
+    if event.type == "change" or (
+        field.hasAttribute("data-live") and not getattr(event, "isComposing", False)
+    ):
+        fire(field.dataset.action, field)
+
+
+def _submit(event: Any) -> None:
+    if event.target.hasAttribute("data-action"):
+        event.preventDefault()
+        fire(event.target.dataset.action, event.target)
+
+
+def _key(event: Any) -> None:
+    target, key = event.target, getattr(event, "key", "")  # autofill sends events with no key
+    if target.tagName == "INPUT" and event.keyCode == _COMPOSING and key == "Enter":
+        event.preventDefault()
+    if key == "Escape" and (menu := dom.document.querySelector("details.menu[open]")):
+        menu.open = False
+        menu.querySelector("summary").focus()
+        return
+    is_typing = target.closest("input, select, textarea, [contenteditable]")
+    if is_typing or event.ctrlKey or event.metaKey or event.altKey or event.defaultPrevented:
+        return
+    is_native = target.closest("button, summary, a[href]")
+    if app.state.lecture and not dom.get("dialog").open and lecture.press(key, event.shiftKey):
+        event.preventDefault()
+    elif key in ("Enter", " ") and not is_native and target.matches("[data-cell], [data-action]"):
+        event.preventDefault()
+        click(target)
+    elif key in cells.MOVES and target.hasAttribute("data-cell"):
+        event.preventDefault()
+        app.spawn(cells.move(cells.cell_of(target), key))
+    elif key in cells.MOVES and target.matches("[role=gridcell]"):
+        event.preventDefault()
+        _move_focus(target, *cells.MOVES[key])
+
+
+def _move_focus(cell: Any, down: int, right: int) -> None:
+    """Within a panel's own small heatmap, whose cells are links."""
+    grid = cell.closest("svg")
+    every = list(grid.querySelectorAll("[role=gridcell]"))
+    rows = grid.querySelectorAll("[role=row]").length
+    columns = len(every) // rows
+    row, column = divmod(every.index(cell), columns)
+    row, column = min(max(row + down, 0), rows - 1), min(max(column + right, 0), columns - 1)
+    neighbour = every[row * columns + column]
+    if neighbour != cell:
+        neighbour.setAttribute("tabindex", "0")
+        neighbour.focus()
+        cell.removeAttribute("tabindex")
+
+
+def _hover(event: Any) -> None:
+    if not gestures.is_dragging():
+        cells.hover(event.target.closest("[data-cell]"))
+
+
+def _drag_over(event: Any) -> None:
+    if "Files" in event.dataTransfer.types:
+        event.preventDefault()
+
+
+def _drop(event: Any) -> None:
+    files = [dom.File(each) for each in event.dataTransfer.files]
+    if files and not event.defaultPrevented:
+        event.preventDefault()
+        app.spawn(_offer(files))
+
+
+async def _offer(files: list[dom.File]) -> None:
+    await app.load("course", "editing")
+    for dropper in app.droppers:
+        if await dropper(files):
+            return
+    raise FormatError("page.error.dropped", name=files[0].name)
+
+
+def _navigate(_: Any) -> None:
+    app.spawn(app.visit(address.keys(dom.window.location.hash)))

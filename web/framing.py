@@ -1,0 +1,50 @@
+"""Chooses which part of each array is drawn as cells, so that a picture of any size stays small."""
+
+from anatomy.views import Entry, Index, Window
+
+SIDE = 16  # of the window onto a large matrix
+
+
+def sides(shape: Index) -> tuple[int, int]:
+    """The rows and columns that are drawn: all of a classroom matrix, a window of a larger one."""
+    rows, columns = (1, 1, *shape)[-2:]
+    if rows <= 32 and columns <= 64 and rows * columns <= 1024:
+        return rows, columns
+    return min(rows, SIDE), min(columns, SIDE)
+
+
+def has_heads(entry: Entry, heads: int) -> bool:
+    return len(entry.shape) > 2 and entry.shape[0] == heads
+
+
+def clipped(shape: Index, corner: Index) -> Index:
+    """A first cell that leaves the window inside the array."""
+    if len(corner) != len(shape):
+        return (0,) * len(shape)
+    return tuple(
+        max(0, min(place, size - span))
+        for place, size, span in zip(corner, shape, _spans(shape), strict=True)
+    )
+
+
+def showing(shape: Index, corner: Index, cell: Index) -> Index:
+    """The first cell of a window that shows `cell`: one step on for a neighbour, else centred."""
+    moved = [
+        min(max(start, place - span + 1), place)
+        if -1 <= place - start <= span
+        else place - span // 2
+        for start, place, span in zip(clipped(shape, corner), cell, _spans(shape), strict=True)
+    ]
+    return clipped(shape, tuple(moved))
+
+
+def frame(shape: Index, corner: Index) -> tuple[Index, Window]:
+    """The leading indices and the window that start at `corner`."""
+    corner = clipped(shape, corner)
+    top, left = (0, 0, *corner)[-2:]
+    return corner[:-2], Window(top, left, *sides(shape))
+
+
+def _spans(shape: Index) -> Index:
+    spans = (*(1 for _ in shape), *sides(shape))
+    return spans[len(spans) - len(shape) :]

@@ -1,0 +1,88 @@
+"""Brings the document up to date with a scene, touching only what changed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from anatomy.catalogue import say
+from anatomy.render.heatmap import commas
+from anatomy.render.markup import Markup
+from anatomy.views import Cell, Region
+from web import bars, camera, dom, screen
+from web.scene import Scene
+
+
+def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
+    state = scene.state
+    had_focus = dom.document.activeElement.hasAttribute("data-cell")
+    _frame(scene, last)
+    for id_, markup in {**bars.regions(scene), **screen.regions(scene)}.items():
+        if dom.put(id_, markup) and id_ == "derivation":
+            dom.get("board").scrollTop = 0
+    dom.put("message", Markup())
+    if view is not None or not state.view:
+        dom.put("view", view or Markup())
+    dom.put("attention", screen.attention_map(scene))
+    is_new = _heatmaps(scene, last)
+    light(scene)
+    cell = _select(state.selection, had_focus)
+    if state.view:
+        return
+    if is_new:
+        camera.home()
+    if is_new or not last or (last.current, last.state.cell) != (scene.current, state.cell):
+        camera.reveal(dom.get(f"figure-{scene.current}"), cell)
+
+
+def _frame(scene: Scene, last: Scene | None) -> None:
+    state, root = scene.state, dom.document.documentElement
+    root.classList.toggle("lecture", bool(state.lecture))
+    dom.get("canvas").hidden, dom.get("view").hidden = bool(state.view), not state.view
+    if not last or last.state.lang != state.lang:
+        root.lang = state.lang
+        for id_ in screen.LABELLED:
+            dom.get(id_).setAttribute("aria-label", say(state.lang, f"region.{id_}"))
+
+
+def _heatmaps(scene: Scene, last: Scene | None) -> bool:
+    """Draws the canvas, and says whether its figures are now others or of other sizes."""
+    is_new = dom.put("world", Markup() if scene.state.view else screen.world(scene, {}))
+    known = last.figures if last and not is_new and last.state.hidden == scene.state.hidden else {}
+    for name in scene.on_canvas:
+        if known.get(name) is not scene.figures[name]:
+            dom.put(f"figure-{name}", screen.plate(scene, name))
+        dom.get(f"figure-{name}").className = screen.role(scene, name)
+    return is_new or not last or _sizes(scene) != _sizes(last)
+
+
+def _sizes(scene: Scene) -> list[object]:
+    figures = [scene.figures[name] for name in scene.on_canvas]
+    return [(each.grid.values.shape, each.comparison is None) for each in figures]
+
+
+def light(scene: Scene, inputs: Sequence[Region] | None = None) -> None:
+    """Frames the selected cell and its inputs, or those of a hovered cell."""
+    for name in scene.figures:
+        if dom.get(f"marks-{name}"):
+            dom.put(f"marks-{name}", screen.marks(scene, name, inputs))
+
+
+def element_of(cell: Cell) -> Any:
+    name = dom.window.CSS.escape(cell.step)
+    found = dom.document.querySelector(f'[data-name="{name}"] [data-cell="{commas(cell.index)}"]')
+    return found or None
+
+
+def _select(cell: Cell | None, takes_focus: bool) -> Any:
+    """Tells assistive technology of the selection, and makes it its heatmap's stop for Tab."""
+    if before := dom.document.querySelector("[data-cell][aria-selected]"):
+        before.removeAttribute("aria-selected")
+    element = element_of(cell) if cell else None
+    if element:
+        stop = element.closest("svg").querySelector("[tabindex]")
+        element.setAttribute("aria-selected", "true")
+        element.setAttribute("tabindex", "0")
+        if takes_focus:
+            element.focus(dom.options(preventScroll=True))
+        if stop != element:
+            stop.removeAttribute("tabindex")
+    return element

@@ -1,0 +1,49 @@
+"""What the page shows, as one value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from anatomy.catalogue import Language
+from anatomy.views import Cell, Index, Region, Setup
+
+Lecture = Literal["", "matrix", "row"]
+
+
+@dataclass(frozen=True)
+class State:
+    setup: Setup = field(default_factory=Setup)
+    lang: Language = "ja"
+    step: str | None = None  # a step or a weight; None is the first attention
+    cell: Index | None = None
+    stage: str | None = None  # a step of the stage on show, where that is not `step`'s own
+    head: int = 0
+    view: str = ""  # a tab that takes the heatmaps' place
+    lecture: Lecture = ""  # what is enlarged
+    extra: Mapping[str, str] = field(default_factory=dict)  # the panels' address keys
+    # The rest is not in the address.
+    pointed: tuple[Region, ...] = ()
+    hidden: tuple[Cell, ...] = ()
+    corners: Mapping[str, Index] = field(default_factory=dict)  # each heatmap's first cell
+    full: bool = False  # the board writes out every term
+    stepping: bool = False  # the steps after `step` are still to come
+
+    @property
+    def selection(self) -> Cell | None:
+        return None if self.step is None or self.cell is None else Cell(self.step, self.cell)
+
+    def with_keys(self, **keys: str | None) -> "State":
+        """Sets panels' address keys; None removes one."""
+        merged = {**self.extra, **keys}
+        return replace(self, extra={key: text for key, text in merged.items() if text is not None})
+
+    def changed(self, changes: Mapping[str, Any]) -> "State":
+        """Choosing a step or a cell also forgets what belonged to the one before."""
+        forgotten: dict[str, Any] = {}
+        if "step" in changes:
+            forgotten |= {"cell": None, "stage": None, "stepping": False}
+        if "step" in changes or "cell" in changes:
+            forgotten["full"] = False
+        if changes.get("setup", self.setup).design.preset != self.setup.design.preset:
+            forgotten["corners"] = {}
+        return replace(self, **{**forgotten, **changes})
