@@ -46,9 +46,10 @@ preset = model.finish(
     description=Phrase(
         "A decoder whose weights are designed, not trained, to continue a repeated pattern of "
         "letters. The first block notes the letter before each one. The second finds what followed "
-        "the current letter earlier, and predicts it. With no repeat, its prediction means nothing.",
+        "the current letter earlier, and predicts it. With no repeat, the guess means nothing.",
         "文字の繰り返しを続けるように、学習ではなく設計によって重みを決めたデコーダです。"
-        "最初のブロックが直前の文字を記録し、次のブロックが「前回この文字の次に来た文字」を探して予測します。"
+        "最初のブロックが直前の文字を記録し、次のブロックが"
+        "「前回この文字の次に来た文字」を探して予測します。"
         "繰り返しがないときの予測には意味がありません。",
     ),
     sentences=["A B C D A B", "A B C A", "K C H E B K C", "G L D G L D G", "A B A C A", "A B C D"],

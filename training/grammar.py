@@ -78,7 +78,7 @@ def alignment(ja: str, en: str) -> list[int | None]:
 
 def chances() -> dict[str, float]:
     """How often each sentence is said: the patterns equally, and short sentences most."""
-    chance = {}
+    chance: dict[str, float] = {}
     for pattern in patterns():
         weights = {ja: 0.25 ** len(ja.removesuffix(" です").split()) for ja in pattern}
         total = sum(weights.values())

@@ -1,4 +1,4 @@
-"""The three families built from PyTorch's own layers, and their weights under this project's names."""
+"""Builds the three families from PyTorch's own layers, and turns them into presets."""
 
 import math
 from collections.abc import Iterator, Mapping

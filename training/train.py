@@ -120,9 +120,11 @@ def translate() -> Preset:
             "Like the original Transformer, it has post-LN blocks and sinusoidal positions. "
             "Cross-attention head 0 was also trained to look at the word to be translated next; "
             "head 1 was left free. Outside that grammar it still answers, but may well be wrong.",
-            "授業用の単語でできた小さな文法の文を、英語に訳すように学習したエンコーダ・デコーダです。"
+            "授業用の単語でできた小さな文法の文を、英語に訳すように学習した"
+            "エンコーダ・デコーダです。"
             "元の Transformer と同じく Post-LN で、位置は正弦波で表します。"
-            "交差注意のヘッド 0 は、次に訳す単語を見るようにも学習させています（ヘッド 1 は自由です）。"
+            "交差注意のヘッド 0 は、次に訳す単語を見るようにも学習させています"
+            "（ヘッド 1 は自由です）。"
             "文法の外の文にも答えますが、正しい訳になるとは限りません。",
         ),
     )

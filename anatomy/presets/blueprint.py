@@ -67,7 +67,7 @@ class Block:
         self.notes: dict[str, Notes] = {"query": {}, "value": {}, "neuron": {}}
 
     def bond(self, asks: Mix, offers: Mix, head: int = 0, label: Phrase | None = None) -> None:
-        """One column of W_Q and W_K: tokens that have `asks` attend to tokens that have `offers`."""
+        """One column of W_Q and W_K: tokens that have `asks` attend to those with `offers`."""
         query, key = self.features.vector(asks), self.features.vector(offers)
         if query.any() and key.any():
             column = self._free_column("query", head)

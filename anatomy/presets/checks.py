@@ -157,7 +157,7 @@ def _as_wide_as(axis: str) -> str:
 
 
 def _check_weights(preset: Preset) -> dict[str, int]:
-    sizes = {}
+    sizes: dict[str, int] = {}
     expected = expected_shapes(preset)
     for name, wanted in expected.items():
         if name not in preset.weights:

@@ -32,7 +32,7 @@ _LABEL_LENGTH = 14
 
 
 def read(document: dict[str, Any], sentences: Sequence[str]) -> Preset:
-    """These files have no sample sentences, so the preset gets those of `sentences` that it can read."""
+    """These files have no samples, so the preset gets those of `sentences` that it can read."""
     check_version(document, VERSION)
     config, given = member(document, "config", dict), member(document, "weights", dict)
     sizes = {

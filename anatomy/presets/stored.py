@@ -1,7 +1,6 @@
 """The preset file: versioned JSON that holds words, numbers and names, and never code."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -61,7 +60,7 @@ def read(document: dict[str, Any]) -> Preset:
     check_version(document, VERSION)
     fields = {k: v for k, v in document.items() if k not in ("format", "version", "weights")}
     try:
-        header = wire.parse(Header, fields)
+        header: Header = wire.parse(Header, fields)
     except FormatError as error:
         raise PresetError("error.preset.damaged", **checks.causes(error)) from None
     checks.check_size("len(vocabularies)", len(header.vocabularies), 2)
@@ -130,16 +129,15 @@ def member(parent: dict[str, Any], key: str, kind: type) -> Any:
 
 def to_array(value: object) -> np.ndarray | None:
     """None for ragged rows, text, booleans and the like, some of which numpy would convert."""
-    level, shape = [value], []
+    level: list[Any] = [value]
+    shape: list[int] = []
     while level and all(type(item) is list for item in level) and len(shape) < 3:
-        rows: Sequence[Any] = level
-        if len({len(row) for row in rows}) > 1:
+        if len({len(row) for row in level}) > 1:
             return None
-        shape.append(len(rows[0]))
-        level = [item for row in rows for item in row]
-    numbers: Sequence[Any] = level
-    if all(type(x) in (int, float) and abs(x) <= checks.MAX_MAGNITUDE for x in numbers):
-        return np.array(numbers, dtype=float).reshape(shape)
+        shape.append(len(level[0]))
+        level = [item for row in level for item in row]
+    if all(type(x) in (int, float) and abs(x) <= checks.MAX_MAGNITUDE for x in level):
+        return np.array(level, dtype=float).reshape(shape)
     return None
 
 
