@@ -17,7 +17,7 @@ _BRACKETS = "[](){}「」『』\"'“”‘’ "
 
 
 def number(text: str) -> float:
-    """`０，５`, `50%`, `1/2` and `5e-1` all give 0.5. `1,500` could be two numbers, and is refused."""
+    """`０，５`, `50%`, `1/2` and `5e-1` all give 0.5. `1,500` is refused as ambiguous."""
     plain = re.sub(r"(?<=[-+/]) | (?=[%/])", "", _plain(text).translate(_SIGNS).lower())
     if not plain:
         raise SettingError("typed.empty")

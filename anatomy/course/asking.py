@@ -1,0 +1,154 @@
+"""Sets a question: as a form with its feedback in the page, and as text for paper."""
+
+from dataclasses import dataclass, field, replace
+
+from anatomy.catalogue import Language, say
+from anatomy.course.lesson import Section
+from anatomy.course.marking import Verdict, tolerance
+from anatomy.course.progress import Record
+from anatomy.course.prose import Context, html
+from anatomy.course.script import Key
+from anatomy.course.sheet import Sheet
+from anatomy.render.markup import Markup, join, tag
+
+
+@dataclass(frozen=True)
+class Attempt:
+    record: Record = field(default_factory=Record)
+    answer: str = ""  # the latest in this visit, and what came of it
+    verdict: Verdict | None = None
+    refusal: str = ""
+    passed: tuple[bool, ...] = ()
+    counts: bool = True  # False where a change to the run has changed the answer
+
+    @property
+    def is_over(self) -> bool:
+        return self.record.is_over
+
+
+def instruction(key: Key, lang: Language) -> str:
+    if key.kind == "places":
+        return say(lang, "course.ask.places")
+    if key.kind != "numbers":
+        return ""
+    many = say(lang, "course.ask.many", count=len(key.values)) if len(key.values) > 1 else ""
+    within = f"{tolerance(key.digits):.{key.digits}f}"
+    rounding = "course.ask.decimals" if key.digits else "course.ask.whole"
+    return many + say(lang, rounding, digits=key.digits, within=within)
+
+
+def form(section: Section, sheet: Sheet, attempt: Attempt, context: Context) -> Markup:
+    lang, key = context.lang, sheet.key
+    if key is None:
+        return tag("p", say(lang, "course.ask.impossible"), class_="muted")
+    check = tag("button", say(lang, "course.ask.check"), id="course-check", class_="primary")
+    if key.kind == "design":
+        edit = tag(
+            "button", say(lang, "course.ask.edit"), type="button", data_action="editing.open"
+        )
+        fields = join(_conditions(sheet, attempt.passed), tag("div", check, edit, class_="row"))
+    elif key.kind == "choice":
+        fields = join(_choices(section, attempt, context), check)
+    else:
+        box = tag(
+            "input",
+            id=f"course-answer-{sheet.item.name.replace(' ', '-')}",
+            name="answer",
+            value=attempt.answer,
+            autocomplete="off",
+            autocapitalize="off",
+            maxlength=500,
+            aria_label=say(lang, "course.ask.answer"),
+            aria_describedby="course-instruction",
+            data_keep=True,
+        )
+        how = tag("p", instruction(key, lang), id="course-instruction", class_="muted")
+        fields = join(how, tag("div", box, check, class_="course-answer"))
+    return join(
+        tag("form", fields, data_action="course.answer"),
+        None if attempt.counts else tag("p", say(lang, "course.ask.practice"), class_="muted"),
+        tag("div", _feedback(section, key, attempt, context), id="course-feedback"),
+        answer(section, sheet, context) if attempt.is_over else None,
+    )
+
+
+def printed(section: Section, context: Context) -> Markup | None:
+    labels = [tag("li", html(choice.label, context)) for choice in section.choices]
+    return tag("ol", labels, type="A") if labels else None
+
+
+def answer(section: Section, sheet: Sheet, context: Context) -> Markup:
+    key, lang = sheet.key, context.lang
+    right: str | Markup = key.text if key else "—"
+    if key and key.kind == "choice":
+        number = _chosen(key.values[0], section)
+        right = join(f"{chr(ord('A') + number)}. ", html(section.choices[number].label, context))
+    if key and key.kind == "design":
+        right = _solution(sheet)
+    stated = tag("p", tag("strong", say(lang, "course.ask.right_answer")), " ", right)
+    return tag(
+        "div", stated if right else None, html(section.solution, context), class_="course-key"
+    )
+
+
+def conditions(sheet: Sheet) -> Markup:
+    return _conditions(sheet, ())
+
+
+def _conditions(sheet: Sheet, passed: tuple[bool, ...]) -> Markup:
+    rules = sheet.script.question.passes if sheet.script.question else ()
+    marks = ["passed" if each else "failed" for each in passed] or [""] * len(rules)
+    signs = {"passed": "✓", "failed": "✗", "": "○"}
+    items = [
+        tag("li", tag("span", signs[mark], class_=f"course-{mark}"), rule.note or rule.text)
+        for rule, mark in zip(rules, marks, strict=False)
+    ]
+    return tag("ul", items, class_="course-conditions") if items else join()
+
+
+def _solution(sheet: Sheet) -> Markup:
+    name = sheet.script.question.solution if sheet.script.question else None
+    scene = sheet.script.scenes.get(name or "")
+    lines = [scene.example, *(rule.text for rule in scene.sets)] if scene else []
+    return Markup(", ").join(tag("code", line) for line in lines if line)
+
+
+def _chosen(number: float, section: Section) -> int:
+    return min(max(int(number), 0), len(section.choices) - 1)
+
+
+def _choices(section: Section, attempt: Attempt, context: Context) -> Markup:
+    options = (
+        tag(
+            "label",
+            tag(
+                "input",
+                type="radio",
+                name="answer",
+                value=number,
+                id=f"course-choice-{number}",
+                checked=attempt.answer == str(number),
+            ),
+            tag("span", html(choice.label, replace(context, is_live=False))),
+        )
+        for number, choice in enumerate(section.choices)
+    )
+    label = say(context.lang, "course.ask.answer")
+    return tag("div", options, role="radiogroup", aria_label=label, class_="course-choices")
+
+
+def _feedback(section: Section, key: Key, attempt: Attempt, context: Context) -> Markup:
+    lang, verdict = context.lang, attempt.verdict
+    said = None
+    if attempt.refusal:
+        said = tag("div", attempt.refusal, class_="notice", role="alert")
+    elif verdict:
+        word = say(lang, "course.ask.right" if verdict.is_right else "course.ask.wrong")
+        choice = section.choices[int(attempt.answer)] if key.kind == "choice" else None
+        why = html(choice.feedback, context) if choice else verdict.hint
+        style = "notice good" if verdict.is_right else "notice bad"
+        said = tag("div", tag("strong", word), " ", why, class_=style, role="alert")
+    elif attempt.record.is_right:
+        said = tag("div", say(lang, "course.ask.done"), class_="notice good")
+    give_up = tag("button", say(lang, "course.ask.show"), class_="link", data_action="course.show")
+    return join(said, give_up if attempt.record.answers and not attempt.is_over else None)

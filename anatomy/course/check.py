@@ -1,0 +1,98 @@
+"""Verifies a lesson: every expression has a value, every claim holds, every question an answer."""
+
+from collections.abc import Iterator
+
+from anatomy.course.evaluate import setup_of
+from anatomy.course.facts import reading
+from anatomy.course.keys import key_of
+from anatomy.course.reader import read
+from anatomy.course.script import HOME, REAL, Problem, Reading, Script
+from anatomy.course.syntax import parse
+from anatomy.course.variants import start, variants
+from anatomy.course.world import RunOf, World
+from anatomy.errors import AnatomyError, FormatError
+from anatomy.views import Design
+
+
+def problems(text: str, run_of: RunOf, edits: Design, real: bool = False) -> list[Problem]:
+    """At most one for each line and cause. `edits` are those that the lesson was shared with."""
+    found: list[Problem] = []
+    try:
+        lesson = read(text)
+        found += lesson.problems
+        found += _of_script(lesson.script, run_of, edits, real)
+    except AnatomyError as error:
+        found.append(fatal(error))
+    return sorted(dict.fromkeys(found), key=lambda problem: problem.line)
+
+
+def fatal(error: AnatomyError) -> Problem:
+    """An error that stops a lesson from being evaluated at all."""
+    return Problem.of(int(error.fields.get("lesson_line", 1)), error)
+
+
+def faults(script: Script, part: str, found: Reading) -> Iterator[Problem]:
+    """What a reading shows to be wrong."""
+    yield from found.problems
+    for span, fact in zip(script.spans[part], found.facts, strict=False):
+        if fact.problem:
+            yield fact.problem
+        elif fact.kind == "false":
+            values = "".join(f"; {read.source} = {read.value}" for read in fact.reads if read.value)
+            error = FormatError("course.error.false", claim=span.rule.text + values)
+            yield Problem.of(span.rule.line, error)
+
+
+def _of_script(script: Script, run_of: RunOf, edits: Design, real: bool) -> Iterator[Problem]:
+    design = Design(script.preset)
+    if design.is_checkpoint and not real:
+        raise FormatError("course.error.not_loaded", preset=design.preset)
+    reported: set[int] = set()
+    variant = None
+    for variant in variants(script, design, run_of):
+        base = start(variant, edits, run_of, HOME)
+        found = set(_of_variant(World(variant, run_of, base)))
+        yield from (problem for problem in found if problem.line not in reported)
+        reported |= {problem.line for problem in found}
+    if variant is None:
+        raise FormatError("course.error.no_variant")
+    if real and REAL in variant.scenes:
+        base = start(variant, Design(variant.scenes[REAL].preset or ""), run_of, REAL)
+        yield from faults(variant, REAL, reading(World(variant, run_of, base, REAL), "en"))
+    for rule in (*(span.rule for span in script.spans[REAL]), *script.lets):
+        try:
+            parse(rule.text)
+        except AnatomyError as error:
+            yield Problem.of(rule.line, error)
+
+
+def _of_variant(world: World) -> Iterator[Problem]:
+    script, broken = world.script, False
+    for name, scene in script.scenes.items():
+        try:
+            setup = setup_of(world, name)
+            if not setup.design.is_checkpoint or name == HOME:
+                world.run(setup)
+        except AnatomyError as error:
+            broken = True
+            yield Problem.of(scene.line, error)
+    if broken:  # every expression would only repeat it
+        return
+    found = reading(world, "en")
+    yield from faults(script, HOME, found)
+    if script.question and found.key and found.key.kind == "design":
+        if all(found.key.passed):
+            yield Problem.of(script.question.line, FormatError("course.error.already"))
+        yield from _of_solution(world)
+
+
+def _of_solution(world: World) -> Iterator[Problem]:
+    question, found = world.script.question, list[Problem]()
+    if question is None or question.solution not in world.script.scenes:
+        return
+    solved = World(world.script, world.run_of, setup_of(world, question.solution))
+    key = key_of(solved, question, "en", found)
+    yield from found
+    for rule, passed in zip(question.passes, key.passed if key else (), strict=False):
+        if not passed:
+            yield Problem.of(rule.line, FormatError("course.error.unsolved"))

@@ -1,0 +1,87 @@
+"""Evaluates a whole script: the value of each span, the scenes to open and the question's key."""
+
+from dataclasses import replace
+
+from anatomy.catalogue import Language
+from anatomy.course.evaluate import evaluate, is_cells, setup_of
+from anatomy.course.keys import key_of
+from anatomy.course.script import HOME, Fact, Key, Problem, Read, Reading, Span, Stop
+from anatomy.course.syntax import parse
+from anatomy.course.values import MOST_PRINTED, Numbers, holds, printed
+from anatomy.course.world import World
+from anatomy.errors import AnatomyError, FormatError
+
+MOST_READS = 12
+
+
+def reading(world: World, lang: Language) -> Reading:
+    """The spans of the part that `world.home` names. Nothing here raises for a faulty lesson."""
+    script, problems, stops, key = world.script, [], {}, None
+    for name, scene in script.scenes.items():
+        try:
+            stops[name] = Stop(setup_of(world, name), None)
+            if scene.show and _can_run(world, stops[name]):
+                stops[name] = replace(stops[name], show=_shown(world, scene.show.text, name).region)
+        except AnatomyError as error:
+            is_show = scene.show is not None and name in stops
+            problems.append(
+                Problem.of(scene.show.line if scene.show and is_show else scene.line, error)
+            )
+    if script.question and world.home == HOME:
+        key = key_of(world, script.question, lang, problems)
+    facts = tuple(_fact(world, span, key, lang) for span in script.spans.get(world.home, ()))
+    return Reading(facts, stops, key, tuple(problems))
+
+
+def _can_run(world: World, stop: Stop) -> bool:
+    design = stop.setup.design
+    return not design.is_checkpoint or design.preset == world.base.design.preset
+
+
+def _shown(world: World, source: str, scene: str) -> Read:
+    if not is_cells(parse(source), world):
+        raise FormatError("course.error.not_cells")
+    return evaluate(world, source, scene)[1][-1]
+
+
+def _fact(world: World, span: Span, key: Key | None, lang: Language) -> Fact:
+    try:
+        return _found(world, span, key, lang)
+    except AnatomyError as error:
+        return Fact("missing", problem=Problem.of(span.rule.line, error))
+
+
+def _found(world: World, span: Span, key: Key | None, lang: Language) -> Fact:
+    node = parse(span.rule.text)
+    if node.kind == "at" and not node.parts and span.is_labelled:
+        if node.text not in world.script.scenes:
+            raise FormatError("course.error.scene", name=node.text)
+        return Fact("scene", node.text)
+    value, found = evaluate(world, span.rule.text, world.home)
+    is_direct = is_cells(node, world)
+    reads = (found[-1],) if is_direct else tuple(dict.fromkeys(found))
+    if isinstance(value, Numbers) and value.is_truth:
+        if not span.is_labelled:
+            raise FormatError("course.error.bare_claim")
+        return Fact("true" if holds(value) else "false", reads=reads[:MOST_READS])
+    if span.is_labelled and not is_direct:
+        raise FormatError("course.error.not_pointer")
+    if span.is_labelled:  # a worksheet prints the few cells that a question points at
+        is_few = isinstance(value, Numbers) and value.array.size <= MOST_PRINTED
+        is_secret = key is not None and any(map(reads[0].overlaps, key.hidden))
+        return Fact("cells", printed(value, lang) if is_few else "", reads, is_secret=is_secret)
+    text = printed(value, lang, span.digits, span.is_percent)
+    is_secret = key is not None and (
+        any(read.overlaps(h) for read in reads for h in key.hidden if is_direct or read.cell)
+        or _is_answer(world, span, key, reads, printed(value, lang, key.digits))
+    )
+    return Fact("cells" if is_direct else "value", text, reads[:MOST_READS], is_secret=is_secret)
+
+
+def _is_answer(world: World, span: Span, key: Key, reads: tuple[Read, ...], text: str) -> bool:
+    """The answer's own expression, or another way to it such as the largest of a hidden row."""
+    answer = world.script.question.answer if world.script.question else None
+    if answer is None or text != key.text:
+        return False
+    is_same = parse(answer.text) == parse(span.rule.text)
+    return is_same or any(read.overlaps(hidden) for read in reads for hidden in key.hidden)

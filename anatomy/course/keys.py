@@ -1,0 +1,110 @@
+"""Works out a question's answer, and what each usual slip would give, from the model."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from anatomy.catalogue import Language, say
+from anatomy.course.evaluate import Scope, evaluate, is_cells
+from anatomy.course.script import HOME, Key, Problem, Question, Read, Rule, Slip
+from anatomy.course.syntax import parse
+from anatomy.course.values import Numbers, Places, Value, as_numbers, holds, printed
+from anatomy.course.world import World
+from anatomy.errors import AnatomyError, FormatError
+from anatomy.views import Phrase
+
+MOST_HIDDEN = 1024
+
+
+def key_of(world: World, question: Question, lang: Language, problems: list[Problem]) -> Key | None:
+    """None, and a problem at the line that failed, if the question cannot be asked of this run."""
+    line = question.line
+
+    def value(rule: Rule) -> tuple[Value, list[Read]]:
+        nonlocal line
+        line = rule.line
+        return evaluate(world, rule.text, HOME)
+
+    try:
+        hidden = [_hidden(world, rule, value(rule)[1]) for rule in question.hides]
+        if question.answer is None:
+            truths = [holds(value(rule)[0]) for rule in question.choices or question.passes]
+            line = question.line
+            return _of_claims(question, truths, tuple(hidden))
+        slips = [Slip(_floats(value(rule)[0]), _message(rule)) for rule in question.slips]
+        answer, reads = value(question.answer)
+        if is_cells(parse(question.answer.text), world):
+            hidden.append(_hidden(world, question.answer, reads))
+            slips += _misread(world, reads[-1])
+        return _of_value(answer, question.digits, tuple(slips), tuple(hidden), lang)
+    except AnatomyError as error:
+        problems.append(Problem.of(line, error))
+        return None
+
+
+def _of_claims(question: Question, truths: list[bool], hidden: tuple[Read, ...]) -> Key:
+    if question.passes:
+        return Key("design", passed=tuple(truths))
+    if sum(truths) != 1:
+        raise FormatError("course.error.choices", count=sum(truths))
+    return Key("choice", values=(float(truths.index(True)),), hidden=hidden)
+
+
+def _of_value(
+    answer: Value, digits: int, slips: tuple[Slip, ...], hidden: tuple[Read, ...], lang: Language
+) -> Key:
+    if isinstance(answer, Places):
+        if not answer.items:
+            raise FormatError("course.error.answer")
+        places = tuple(
+            (*filter(None, (place.label.en, place.label.ja)), *_digits(place.number))
+            for place in answer.items
+        )
+        return Key("places", printed(answer, lang), places=places, hidden=hidden)
+    if answer.is_truth or not np.isfinite(answer.array).all():
+        raise FormatError("course.error.answer")
+    digits = 0 if answer.is_whole else digits
+    text = printed(answer, lang, digits)
+    return Key("numbers", text, _floats(answer), digits, slips=slips, hidden=hidden)
+
+
+def _digits(number: int | None) -> tuple[str, ...]:
+    return () if number is None else (str(number),)
+
+
+def _floats(value: Value) -> tuple[float, ...]:
+    printed(value, "en")  # refuses a list too long to type
+    return tuple(float(x) for x in as_numbers(value).array.flat)
+
+
+def _message(slip: Rule) -> Phrase:
+    return Phrase(slip.note, slip.note) if slip.note else _usual(slip.name)
+
+
+def _usual(name: str) -> Phrase:
+    return Phrase(say("en", f"course.slip.{name}"), say("ja", f"course.slip.{name}"))
+
+
+def _hidden(world: World, rule: Rule, reads: list[Read]) -> Read:
+    if not is_cells(parse(rule.text), world):
+        raise FormatError("course.error.not_cells")
+    region = reads[-1].region
+    count = math.prod(stop - start for start, stop in zip(region.start, region.stop, strict=True))
+    if count > MOST_HIDDEN:
+        raise FormatError("course.error.too_many", count=count, limit=MOST_HIDDEN)
+    return reads[-1]
+
+
+def _misread(world: World, read: Read) -> Iterator[Slip]:
+    """The same cells in another head, and with rows and columns swapped."""
+    run, region = Scope(world, read.scene).run, read.region
+    array, axes = np.asarray(run[region.step]), run.axes(region.step)
+    box = tuple(map(slice, region.start, region.stop))
+    others: list[tuple[str, np.ndarray]] = []
+    if len(axes) == 3 and axes[0].letter == "h":
+        others += [("wrong-head", head[box[1:]]) for head in array]
+    if len(axes) >= 2 and axes[-1].size == axes[-2].size:
+        others.append(("transposed", array.swapaxes(-1, -2)[box]))
+    for name, values in others:
+        yield Slip(_floats(Numbers(values, ())), _usual(name))

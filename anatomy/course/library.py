@@ -1,0 +1,82 @@
+"""Lists the files of a course's folder: lessons, exercises and pages of the guide."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from anatomy.catalogue import LANGUAGES, Language
+from anatomy.content import PRESETS
+from anatomy.course.lesson import KINDS, LONGEST
+from anatomy.errors import FormatError
+
+Shelf = Literal["lesson", "exercise", "guide"]
+
+_FOLDERS: dict[Shelf, tuple[str, str]] = {
+    "lesson": ("lessons", ""),
+    "exercise": ("lessons", "exercises"),
+    "guide": ("guide", ""),
+}
+_TITLE = re.compile(r"^# +(.+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Item:
+    shelf: Shelf
+    id: str
+    text: str
+    is_own: bool = False  # written in the page, or brought by a link or file
+
+    @property
+    def title(self) -> str:
+        """Without parsing the file, so that a list of them is quick."""
+        found = _TITLE.search(self.text)
+        return found[1].strip() if found else self.id
+
+    @property
+    def kind(self) -> str:
+        return self._setting("kind") if self._setting("kind") in KINDS else ""
+
+    @property
+    def practises(self) -> str:
+        """The id of an exercise's lesson."""
+        return self._setting("lesson")
+
+    def _setting(self, key: str) -> str:
+        found = re.search(rf"^{key} *[:：](.*)", self.text, re.MULTILINE)
+        return unicodedata.normalize("NFKC", found[1]).strip() if found else ""
+
+    @property
+    def name(self) -> str:
+        """Unique in a course, and the same in each language: progress is kept under it."""
+        return f"{self.shelf} {self.id}"
+
+
+@cache
+def items(shelf: Shelf, lang: Language, root: Path = PRESETS) -> dict[str, Item]:
+    top, inner = _FOLDERS[shelf]
+    # The folder itself holds lessons written for every language. Later folders take precedence.
+    folders = [*(other for other in LANGUAGES if other != lang), "", lang]
+    paths = {
+        id_of(path): path
+        for folder in folders
+        for path in sorted((root / top / folder / inner).glob("*.md"))
+    }
+    order = sorted(paths, key=lambda id: (0, int(id), "") if id.isdecimal() else (1, 0, id))
+    return {id: Item(shelf, id, text_of(paths[id])) for id in order}
+
+
+def id_of(path: Path) -> str:
+    """`07-softmax.md` is "7"."""
+    number = re.match(r"[0-9]{1,4}(?=-|$)", path.stem)
+    return str(int(number[0])) if number else unicodedata.normalize("NFC", path.stem)
+
+
+def text_of(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(LONGEST + 1)  # one more, so that the reader refuses it
+    except UnicodeDecodeError as error:
+        raise FormatError("course.error.encoding", file=path.name) from error

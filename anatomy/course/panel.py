@@ -1,0 +1,203 @@
+"""Sets an open lesson or exercise for the page's lesson panel."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from anatomy.catalogue import Language, say
+from anatomy.course import asking
+from anatomy.course.lesson import Section
+from anatomy.course.library import Item
+from anatomy.course.prose import Context, html
+from anatomy.course.script import HOME, REAL, Fact, Span
+from anatomy.course.sheet import Sheet
+from anatomy.render.markup import Child, Markup, join, tag
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What the panel shows besides the lesson's text."""
+
+    attempt: asking.Attempt
+    is_away: bool = False  # the page shows none of the lesson's scenes
+    is_visiting: bool = False  # it shows one of them, but not the lesson's own
+    unfolded: Collection[str] = ()
+    related: Sequence[Item] = ()  # exercises, and what comes next
+
+
+def button(label: Child, action: str, style: str | None = None, **data: object) -> Markup:
+    attributes = {f"data_{name}": value for name, value in data.items()}
+    return tag("button", label, type="button", class_=style, data_action=action, **attributes)
+
+
+def name(item: Item, lang: Language) -> str:
+    if item.is_own or not item.id.isdecimal():
+        return say(lang, f"course.{item.shelf}_own")
+    return say(lang, f"course.{item.shelf}_number", id=item.id)
+
+
+def panel(sheet: Sheet, situation: Situation, lang: Language) -> Markup:
+    item, kind = sheet.item, sheet.item.kind
+    context = Context(lang, sheet.facts, is_answered=situation.attempt.is_over)
+    top = tag(
+        "div",
+        button(f"{name(item, lang)} ▾", "course.open", "quiet", tab=item.shelf),
+        tag("span", say(lang, f"course.kind.{kind}"), class_="badge") if kind else None,
+        tag("span", class_="course-gap"),
+        [_symbol(sign, say(lang, f"course.{action}"), action) for sign, action in _CONTROLS],
+        class_="course-top",
+    )
+    related = (
+        button(f"{name(each, lang)}: {each.title}", "course.choose", "link", item=each.name)
+        for each in situation.related
+    )
+    write = say(lang, "course.write.edit" if item.is_own else "course.write.copy")
+    return tag(
+        "article",
+        tag("div", top, _notice(sheet, situation, lang), class_="course-head"),
+        tag("h2", sheet.lesson.title, id="course-title", tabindex=-1),
+        (_section(section, sheet, situation, context) for section in sheet.lesson.sections),
+        tag("footer", related, button(write, "course.write", "quiet", item=item.name)),
+        tag("div", id="course-working", aria_live="polite"),
+        class_="course prose",
+    )
+
+
+_CONTROLS = (("‹", "previous"), ("›", "next"), ("×", "close"))
+
+
+def _symbol(sign: str, label: str, action: str) -> Markup:
+    return tag(
+        "button",
+        sign,
+        id=f"course-{action}",
+        class_="quiet course-symbol",
+        aria_label=label,
+        title=label,
+        data_action=f"course.{action}",
+    )
+
+
+def failure(message: str, lang: Language) -> Markup:
+    """In place of a lesson that cannot be opened."""
+    top = tag(
+        "div",
+        button(say(lang, "course.all"), "course.open", "quiet"),
+        tag("span", class_="course-gap"),
+        _symbol("×", say(lang, "course.close"), "close"),
+        class_="course-top",
+    )
+    return tag("div", top, tag("p", message, class_="notice bad", role="alert"), class_="course")
+
+
+def offer(sheet: Sheet, lang: Language) -> Markup:
+    """The start of a lesson that has not been opened."""
+    context = Context(lang, sheet.facts)
+    start = say(lang, "course.start", lesson=name(sheet.item, lang))
+    choices = tag(
+        "div",
+        button(start, "course.choose", "primary", item=sheet.item.name),
+        button(say(lang, "course.all"), "course.open"),
+        class_="row",
+    )
+    goal, explanation = sheet.lesson.section("goal"), sheet.lesson.section("explanation")
+    return tag(
+        "article",
+        tag(
+            "div",
+            tag("span", name(sheet.item, lang), class_="muted course-gap"),
+            _symbol("×", say(lang, "course.close"), "close"),
+            class_="course-top",
+        ),
+        tag("h2", sheet.lesson.title),
+        tag("div", html(goal.body, context), class_="course-goal") if goal else None,
+        choices,
+        html(explanation.body, context) if explanation else None,
+        class_="course course-offer prose",
+        lang=lang,
+        data_item=sheet.item.name,
+    )
+
+
+def page(sheet: Sheet, lang: Language) -> Markup:
+    """All of a file with nothing to click: a page of the guide, or a lesson's preview."""
+    context = Context(lang, sheet.facts, is_live=False, is_answered=True)
+    sections = (
+        join(
+            _heading(section, context),
+            html(section.body, context),
+            asking.printed(section, context),
+            asking.answer(section, sheet, context) if section.role == "question" else None,
+        )
+        for section in sheet.lesson.sections
+    )
+    return tag("article", tag("h2", sheet.lesson.title), sections, class_="course prose")
+
+
+def _heading(section: Section, context: Context) -> Markup | None:
+    return tag("h3", html(section.heading, context)) if section.heading else None
+
+
+def _section(section: Section, sheet: Sheet, situation: Situation, context: Context) -> Markup:
+    body = html(section.body, context)
+    if section.role == "goal":
+        return tag("div", body, class_="course-goal")
+    if section.role == "question":
+        form = asking.form(section, sheet, situation.attempt, context)
+        return tag("section", _heading(section, context), body, form, class_="course-question")
+    if section.role == "real" and REAL in sheet.stops and REAL not in sheet.readings:
+        preset = sheet.stops[REAL].setup.design.preset
+        load = button(say(context.lang, "course.real.open", preset=preset), "course.real")
+        why = tag("p", say(context.lang, "course.real.note"), class_="muted")
+        body = join(load, why, body)
+    if section.role in ("deeper", "real"):
+        summary = tag("summary", html(section.heading, replace(context, is_live=False)))
+        is_open = section.role in situation.unfolded
+        return tag("details", summary, body, id=f"course-{section.role}", open=is_open)
+    return join(_heading(section, context), body)
+
+
+def _notice(sheet: Sheet, situation: Situation, lang: Language) -> Markup | None:
+    facts = [fact for _, fact in sheet.facts.values()]
+    false, missing = (sum(fact.kind == kind for fact in facts) for kind in ("false", "missing"))
+    said = [
+        say(lang, "course.notice.false", count=false) if false else "",
+        say(lang, "course.notice.missing", count=missing) if missing else "",
+    ]
+    if situation.is_away and not (false or missing):
+        said = [say(lang, f"course.notice.away_{sheet.item.shelf}")]
+    if situation.is_visiting:
+        said.insert(0, say(lang, "course.notice.visiting"))
+    elif not situation.is_away:
+        faults = [*sheet.lesson.problems, *sheet.readings[HOME].problems]
+        faults += [fact.problem for fact in facts if fact.problem]
+        said += [fault.message.text(lang) for fault in faults[:1]]
+    if not any(said):
+        return None
+    is_edited = sheet.home.design.is_edited and (false or missing)
+    has_way_back = situation.is_away or situation.is_visiting or is_edited
+    return tag(
+        "div",
+        tag("span", " ".join(filter(None, said))),
+        button(say(lang, "course.back"), "course.back") if has_way_back else None,
+        class_="notice bad" if false or missing else "notice",
+        role="status",
+    )
+
+
+def working(span: Span, id: str, fact: Fact, lang: Language) -> Markup:
+    """How a computed number came about, with a link to each of the cells that it reads."""
+    operands = (
+        button(
+            f"{read.source} = {read.value}" if read.value else read.source,
+            "course.follow",
+            "link",
+            span=id,
+            read=number,
+        )
+        for number, read in enumerate(fact.reads)
+    )
+    return join(
+        _symbol("×", say(lang, "course.close"), "fold"),
+        tag("p", tag("code", span.rule.text), " = ", tag("strong", fact.text)),
+        tag("div", operands, class_="row"),
+    )

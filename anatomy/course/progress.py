@@ -1,0 +1,78 @@
+"""A student's answers, as they are kept in the browser and handed in as a file."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+from anatomy import wire
+from anatomy.errors import FormatError
+from anatomy.views import Design
+
+FORMAT = "transformer-anatomy-progress"
+VERSION = 1
+LARGEST = 1_000_000  # bytes
+MOST_TRIES = 20
+
+
+@dataclass(frozen=True)
+class Record:
+    answers: tuple[str, ...] = ()  # as typed, up to the first right one; "" for a design
+    is_right: bool = False  # for the student's own list: marks are always recomputed
+    is_shown: bool = False  # the student asked for the answer
+    design: Design | None = None  # the last one tried
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_right or self.is_shown
+
+    def tried(self, answer: str, is_right: bool, design: Design | None = None) -> "Record":
+        if self.is_over:
+            return self
+        return Record((*self.answers[: MOST_TRIES - 1], answer), is_right, False, design)
+
+
+@dataclass(frozen=True)
+class Progress:
+    seed: str
+    student: str = ""
+    records: dict[str, Record] = field(default_factory=dict)  # by `library.Item.name`
+
+    def record(self, name: str) -> Record:
+        return self.records.get(name, Record())
+
+    def with_record(self, name: str, record: Record) -> "Progress":
+        return replace(self, records={**self.records, name: record})
+
+
+def merged(here: Progress, loaded: Progress) -> Progress:
+    """Of two records of a question, keeps the one that has come further."""
+    records = {
+        name: max(here.record(name), loaded.record(name), key=lambda r: (r.is_over, len(r.answers)))
+        for name in {**here.records, **loaded.records}
+    }
+    return Progress(here.seed, loaded.student or here.student, records)
+
+
+def to_file(progress: Progress) -> str:
+    data = {"format": FORMAT, "version": VERSION, "progress": wire.dump(progress)}
+    return json.dumps(data, ensure_ascii=False, indent=1)
+
+
+def from_file(data: bytes) -> Progress:
+    check_size(len(data))
+    try:
+        found = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise FormatError("course.error.progress") from error
+    if not isinstance(found, dict) or found.get("format") != FORMAT:
+        raise FormatError("course.error.progress")
+    version = found.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise FormatError("course.error.version", version=version, known=VERSION)
+    if version != VERSION:
+        raise FormatError("course.error.progress")
+    return wire.parse(Progress, found.get("progress"))
+
+
+def check_size(size: int) -> None:
+    if size > LARGEST:
+        raise FormatError("course.error.large", limit=LARGEST // 1_000_000)

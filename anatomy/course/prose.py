@@ -1,0 +1,112 @@
+"""Sets a lesson's prose as HTML. Only the elements named here can appear; all else is text."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from anatomy.catalogue import Language, say
+from anatomy.course import tex
+from anatomy.course.lesson import Piece, is_link
+from anatomy.course.script import Fact, Span
+from anatomy.errors import FormatError
+from anatomy.render.markup import Markup, join, tag
+
+_ELEMENTS = {
+    "paragraph": "p",
+    "bullet_list": "ul",
+    "list_item": "li",
+    "hardbreak": "br",
+    **{name: name for name in ("em", "strong", "blockquote", "hr", "thead", "tbody", "tr")},
+}
+_WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
+
+
+@dataclass(frozen=True)
+class Context:
+    lang: Language
+    facts: Mapping[Span, tuple[str, Fact]]  # each with the id that a click sends back
+    is_live: bool = True  # numbers and pointers can be clicked
+    is_answered: bool = False
+
+
+def html(pieces: Iterable[Piece], context: Context) -> Markup:
+    pieces = tuple(pieces)
+    return join(
+        _piece(piece, context)
+        for at, piece in enumerate(pieces)
+        # Japanese has no space where its source breaks a line.
+        if not (piece.kind == "softbreak" and _WIDE.match(pieces[at - 1].text[-1:]))
+    )
+
+
+def _piece(piece: Piece, context: Context) -> Markup:
+    if piece.span:
+        return _span(piece, piece.span, context)
+    if piece.kind == "link" and is_link(piece.text):
+        outside = {} if piece.text[0] == "#" else {"target": "_blank", "rel": "noopener noreferrer"}
+        return tag(
+            "a", html(piece.parts, replace(context, is_live=False)), href=piece.text, **outside
+        )
+    inner = html(piece.parts, context)
+    match piece.kind:
+        case "text" | "image":
+            return join(piece.text)
+        case "softbreak":
+            return join(" ")
+        case "code_inline":
+            return tag("code", piece.text)
+        case "fence" if piece.info.split()[:1] in (["scene"], ["answer"]):
+            return join()
+        case "fence" | "code_block":
+            return tag("pre", tag("code", piece.text), tabindex=0)
+        case "math" | "display":
+            return _math(piece)
+        case "heading":
+            return tag("h4", inner)
+        case "ordered_list":
+            return tag("ol", inner, start=piece.text or None)
+        case "table":
+            return tag("div", tag("table", inner), class_="course-scroll", tabindex=0)
+        case "th" | "td":
+            return tag(piece.kind, inner, class_="number" if "right" in piece.text else None)
+    return tag(_ELEMENTS[piece.kind], inner) if piece.kind in _ELEMENTS else inner
+
+
+def _math(piece: Piece) -> Markup:
+    try:
+        math = tex.mathml(piece.text, piece.kind == "display")
+    except FormatError:
+        return tag("code", piece.text)
+    return (
+        tag("span", math, class_="course-scroll", tabindex=0) if piece.kind == "display" else math
+    )
+
+
+def _span(piece: Piece, span: Span, context: Context) -> Markup:
+    id, fact = context.facts.get(span, ("", Fact("missing")))
+    lang = context.lang
+    if fact.kind == "true":
+        return tag("span", html(piece.parts, context), class_="course-claim")
+    if fact.kind == "false":
+        flag = tag("span", say(lang, "course.false"), class_="course-flag")
+        return join(tag("s", html(piece.parts, context), class_="course-false"), flag)
+    label = html(piece.parts, replace(context, is_live=False))
+    if fact.kind == "missing":
+        why = fact.problem.message.text(lang) if fact.problem else None
+        return tag("span", label or "—", class_="course-missing", title=why)
+    if fact.is_secret and not context.is_answered and not span.is_labelled:
+        return tag("span", "?", class_="course-secret", title=say(lang, "course.secret"))
+    style = "course-pointer" if span.is_labelled else "course-number"
+    if not context.is_live:
+        return tag("span", label or fact.text, class_=style)
+    # Not a <button>, which could not break across lines.
+    return tag(
+        "span",
+        label or fact.text,
+        class_=style,
+        id=f"course-{id}",
+        role="button",
+        tabindex=0,
+        data_action="course.follow",
+        data_span=id,
+    )

@@ -1,0 +1,160 @@
+"""The part of a lesson that needs the model, and the facts that come back. All plain data."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from anatomy.errors import AnatomyError
+from anatomy.views import Cell, Design, Phrase, Region, Sampling, Setup
+
+HOME = "lesson"  # the scene of the settings
+REAL = "real"  # the scene that a `Real model` section starts with
+ORIGINAL = "original"  # the lesson's scene without the reader's changes
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An expression, and the line of the file that holds it."""
+
+    text: str
+    line: int = 0
+    name: str = ""  # of a `let`, a `pick` or a usual slip
+    note: str = ""  # the author's sentence about it
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A run that a lesson speaks of. What is None comes from the parent."""
+
+    line: int = 1
+    parent: str | None = None
+    preset: str | None = None
+    text: str | None = None
+    target: str | None = None
+    sampling: Sampling = field(default_factory=Sampling)
+    example: str | None = None
+    sets: tuple[Rule, ...] = ()
+    show: Rule | None = None
+    view: str = ""
+    view_keys: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Span:
+    """An expression in the text."""
+
+    rule: Rule
+    is_labelled: bool  # [words]{…}, as against {…}
+    digits: int | None = None
+    is_percent: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    line: int
+    answer: Rule | None = None
+    digits: int = 2
+    hides: tuple[Rule, ...] = ()
+    slips: tuple[Rule, ...] = ()
+    choices: tuple[Rule, ...] = ()  # for each, a claim that holds if it is the right one
+    passes: tuple[Rule, ...] = ()  # a design task's conditions
+    solution: str | None = None
+
+
+@dataclass(frozen=True)
+class Script:
+    scenes: dict[str, Scene]
+    lets: tuple[Rule, ...] = ()
+    spans: dict[str, tuple[Span, ...]] = field(default_factory=dict)  # under HOME and REAL
+    question: Question | None = None
+    # What varies between students. `chosen` is one variant: an option's number for each pick.
+    texts: tuple[str, ...] = ()  # ("any",) stands for the preset's sentences
+    picks: tuple[Rule, ...] = ()
+    requires: tuple[Rule, ...] = ()
+    chosen: tuple[int, ...] = ()
+
+    @property
+    def preset(self) -> str:
+        return self.scenes[HOME].preset or Design().preset
+
+    def variant(self, text: str | None, chosen: tuple[int, ...]) -> "Script":
+        scenes = {**self.scenes, HOME: replace(self.scenes[HOME], text=text)}
+        return replace(self, scenes=scenes, texts=(), chosen=chosen)
+
+
+@dataclass(frozen=True)
+class Problem:
+    line: int
+    message: Phrase
+
+    @staticmethod
+    def of(line: int, error: AnatomyError) -> "Problem":
+        return Problem(line, Phrase(error.message("en"), error.message("ja")))
+
+
+@dataclass(frozen=True)
+class Read:
+    """Cells that an expression reads."""
+
+    scene: str
+    region: Region
+    source: str  # as the author wrote it
+    value: str  # "" unless it is one cell
+
+    @property
+    def cell(self) -> Cell | None:
+        return Cell(self.region.step, self.region.start) if self.value else None
+
+    def overlaps(self, other: "Read") -> bool:
+        a, b = self.region, other.region
+        sides = zip(a.start, a.stop, b.start, b.stop, strict=True)
+        is_same = (self.scene, a.step) == (other.scene, b.step)
+        return is_same and all(max(s, t) < min(e, f) for s, e, t, f in sides)
+
+
+@dataclass(frozen=True)
+class Fact:
+    """What a span comes to. `cells` are as the run has them; a `value` is computed from them."""
+
+    kind: Literal["cells", "value", "true", "false", "scene", "missing"]
+    text: str = ""  # the value as printed, or the scene's name
+    reads: tuple[Read, ...] = ()
+    problem: Problem | None = None
+    is_secret: bool = False  # it would give the question's answer away
+
+
+@dataclass(frozen=True)
+class Slip:
+    values: tuple[float, ...]
+    message: Phrase
+
+
+@dataclass(frozen=True)
+class Key:
+    """The right answer to a question."""
+
+    kind: Literal["numbers", "places", "choice", "design"]
+    text: str = ""
+    values: tuple[float, ...] = ()  # for a choice, the number of the right one
+    digits: int = 0
+    places: tuple[tuple[str, ...], ...] = ()  # for each, every way to write it
+    slips: tuple[Slip, ...] = ()
+    hidden: tuple[Read, ...] = ()
+    passed: tuple[bool, ...] = ()  # each condition of a design task
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A scene, ready for the page to open."""
+
+    setup: Setup
+    show: Region | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A script evaluated on one setup."""
+
+    facts: tuple[Fact, ...] = ()
+    stops: dict[str, Stop] = field(default_factory=dict)
+    key: Key | None = None
+    problems: tuple[Problem, ...] = ()  # of scenes and the question; a span's is in its fact

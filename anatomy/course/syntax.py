@@ -1,0 +1,164 @@
+"""Parses a lesson's expressions into trees. The language has no loops, attributes or imports."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from anatomy.errors import FormatError
+
+LONGEST = 400
+DEEPEST = 24
+
+Kind = Literal["number", "name", "word", "list", "call", "keyword", "index", "range", "at", "chain"]
+
+_TOKEN = re.compile(
+    r"""\s*(?:
+      (?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![\w.]))
+    | (?P<name>\w+(?:\.\w+)*(?:\#\d{1,3})?)
+    | (?P<word>"[^"]*"|'[^']*')
+    | (?P<sign>[=!<>]=|[-+*/^<>()\[\],:@=])
+    )""",
+    re.VERBOSE,
+)
+_AS_TYPED = str.maketrans("−、×“”「」‘’", '-,*""""\'\'')
+COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in")
+# From the loosest to the tightest. A prefix binds the operators of its own level and tighter.
+_LEVELS = (("or",), ("and",), COMPARISONS, ("+", "-"), ("*", "/"), ("^",))
+_PREFIXES = {"not": 2, "-": 5}
+
+
+@dataclass(frozen=True)
+class Node:
+    """An operator is a call by its sign. A chain is comparisons that must all hold."""
+
+    kind: Kind
+    text: str = ""
+    parts: tuple["Node", ...] = ()
+
+
+@lru_cache(maxsize=2048)
+def parse(source: str) -> Node:
+    if len(source) > LONGEST:
+        raise FormatError("course.error.long_expression", limit=LONGEST)
+    parser = _Parser(unicodedata.normalize("NFKC", source).translate(_AS_TYPED).strip())
+    tree = parser.expression(0)
+    parser.expect("")
+    return tree
+
+
+class _Parser:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.depth = 0
+        self.start = self.end = 0  # of the token that comes next
+        self.kind = self.text = ""
+        self.take()
+
+    def take(self) -> str:
+        taken, self.start = self.text, self.end
+        match = _TOKEN.match(self.source, self.start)
+        if match and match.lastgroup:
+            self.kind, self.text, self.end = match.lastgroup, match[match.lastgroup], match.end()
+        elif self.start == len(self.source):
+            self.kind = self.text = ""
+        else:
+            raise self.unexpected()
+        return taken
+
+    def skip(self, text: str) -> bool:
+        found = self.text == text
+        if found:
+            self.take()
+        return found
+
+    def expect(self, text: str) -> None:
+        if not self.skip(text):
+            raise self.unexpected()
+
+    def unexpected(self) -> FormatError:
+        rest = self.source[self.start :].strip()
+        key = "course.error.syntax" if rest else "course.error.unfinished"
+        return FormatError(key, source=self.source, rest=rest[:20])
+
+    def expression(self, least: int) -> Node:
+        """Operands joined by the operators of level `least` and tighter."""
+        self.depth += 1
+        if self.depth > DEEPEST:
+            raise FormatError("course.error.deep")
+        left = self.operand()
+        while (level := _level(self.text)) >= least:
+            if self.text in COMPARISONS:
+                left = self.chain(left, level)
+            else:
+                sign = self.take()
+                left = Node("call", sign, (left, self.expression(level + (sign != "^"))))
+        self.depth -= 1
+        return left
+
+    def chain(self, left: Node, level: int) -> Node:
+        links = []
+        while self.text in COMPARISONS:
+            sign, right = self.take(), self.expression(level + 1)
+            links.append(Node("call", sign, (left, right)))
+            left = right
+        return links[0] if len(links) == 1 else Node("chain", "", tuple(links))
+
+    def operand(self) -> Node:
+        if self.text in _PREFIXES:
+            sign = self.take()
+            name = "negative" if sign == "-" else sign
+            return Node("call", name, (self.expression(_PREFIXES[sign]),))
+        start = self.start
+        node = self.atom()
+        while self.text in ("[", "@"):
+            if self.take() == "@":
+                node = Node("at", self.name(), (node,))
+            else:
+                indices = self.items("]")
+                node = Node("index", self.source[start : self.start].strip(), (node, *indices))
+        return node
+
+    def atom(self) -> Node:
+        if self.kind == "number":
+            return Node("number", self.take())
+        if self.kind == "word":
+            return Node("word", self.take()[1:-1])
+        if self.skip("["):
+            return Node("list", "", self.items("]"))
+        if self.skip("@"):
+            return Node("at", self.name())
+        if self.skip("("):
+            inner = self.expression(0)
+            self.expect(")")
+            return inner
+        name = self.name()
+        return Node("call", name, self.items(")")) if self.skip("(") else Node("name", name)
+
+    def name(self) -> str:
+        if self.kind != "name":
+            raise self.unexpected()
+        return self.take()
+
+    def items(self, closing: str) -> tuple[Node, ...]:
+        items: list[Node] = []
+        while not self.skip(closing):
+            if items:
+                self.expect(",")
+            items.append(self.item())
+        return tuple(items)
+
+    def item(self) -> Node:
+        """An argument or an index: `x`, `name=x`, or a range such as `:` and `8:12`."""
+        first = Node("word") if self.text == ":" else self.expression(0)
+        if self.skip(":"):
+            last = Node("word") if self.text in (",", "]") else self.expression(0)
+            return Node("range", "", (first, last))
+        if first.kind == "name" and self.skip("="):
+            return Node("keyword", first.text, (self.expression(0),))
+        return first
+
+
+def _level(sign: str) -> int:
+    return next((level for level, signs in enumerate(_LEVELS) if sign in signs), -1)

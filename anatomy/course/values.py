@@ -1,0 +1,168 @@
+"""The two kinds of value that an expression has: numbers, and places along an axis."""
+
+import math
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from anatomy.catalogue import LANGUAGES, Language
+from anatomy.errors import FormatError, StepError
+from anatomy.views import Phrase
+
+MOST_PRINTED = 32
+MOST_PLACES = 512
+
+
+@dataclass(frozen=True)
+class Place:
+    """A token, dim or neuron. A quoted word is a place that has no number yet."""
+
+    number: int | None
+    label: Phrase
+    axis: str = ""  # places with the same `axis` compare by number, others by label
+
+    def text(self, lang: Language) -> str:
+        return self.label.text(lang) or str(self.number)
+
+    def matches(self, other: "Place") -> bool:
+        labels, others = ({plain(p.label.en), plain(p.label.ja)} - {""} for p in (self, other))
+        if labels and others and not (self.axis and self.axis == other.axis):
+            return bool(labels & others)
+        return self.number == other.number
+
+
+@dataclass(frozen=True)
+class Places:
+    items: tuple[Place, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """What lies along one axis of some numbers: which of the whole axis's places, in what order."""
+
+    numbers: Sequence[int]
+    labels: Callable[[Language], Sequence[str]] = lambda lang: ()
+    axis: str = ""
+
+    def places(self, positions: Sequence[int]) -> Places:
+        if len(positions) > MOST_PLACES:
+            raise FormatError("course.error.cost")
+        en, ja = self.labels("en"), self.labels("ja")
+        numbers = (self.numbers[position] for position in positions)
+        return Places(
+            tuple(Place(n, Phrase(en[n], ja[n]) if en else Phrase(), self.axis) for n in numbers)
+        )
+
+    def position(self, place: Place) -> int:
+        label = place.label.text("en")
+        is_ours = place.axis == self.axis or not label or not any(self.labels("en"))
+        if place.number is None or not is_ours:
+            return self._labelled(label)
+        if place.number not in self.numbers:
+            raise StepError("course.error.label", label=place.text("en"))
+        return self.numbers.index(place.number)
+
+    def _labelled(self, label: str) -> int:
+        word, mark, nth = label.rpartition("#")
+        is_numbered = bool(word and mark) and nth.isdecimal()
+        found = self._find(word if is_numbered else label)
+        if is_numbered:
+            found = found[int(nth) - 1 : int(nth)]
+        if len(found) != 1:
+            raise StepError("course.error.twice" if found else "course.error.label", label=label)
+        return found[0]
+
+    def _find(self, word: str) -> list[int]:
+        word = plain(word)
+        for lang in LANGUAGES:
+            labels = self.labels(lang)
+            found = [i for i, n in enumerate(self.numbers) if labels and plain(labels[n]) == word]
+            if found:
+                return found
+        return []
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Numbers or truths, with a ruler for each axis."""
+
+    array: np.ndarray
+    rulers: tuple[Ruler, ...]
+    is_whole: bool = False  # a count, printed without decimals
+
+    @property
+    def is_truth(self) -> bool:
+        return self.array.dtype == np.bool_
+
+
+Value = Numbers | Places
+
+
+def plain(word: str) -> str:
+    return unicodedata.normalize("NFKC", word)
+
+
+def word(text: str) -> Places:
+    return Places((Place(None, Phrase(text, text)),))
+
+
+def numbers(array: object, like: Sequence[Numbers] = (), is_whole: bool = False) -> Numbers:
+    """A result. It keeps the rulers of the first of `like` that has its shape."""
+    array = np.asarray(array)
+    same = (each.rulers for each in like if each.array.shape == array.shape)
+    return Numbers(array, next(same, tuple(Ruler(range(n)) for n in array.shape)), is_whole)
+
+
+def as_numbers(value: Value) -> Numbers:
+    """Places count as their numbers, so `i + 1` is the next token."""
+    if isinstance(value, Numbers):
+        return value
+    for place in value.items:
+        if place.number is None:
+            raise FormatError("course.error.not_number", word=place.text("en"))
+    array = np.array([place.number for place in value.items], dtype=float)
+    return numbers(array[0] if len(array) == 1 else array, is_whole=True)
+
+
+def as_places(value: Value) -> Places:
+    if isinstance(value, Places):
+        return value
+    if value.array.size > MOST_PLACES:
+        raise FormatError("course.error.cost")
+    return Places(tuple(Place(as_whole(numbers(n)), Phrase()) for n in value.array.flat))
+
+
+def as_whole(value: Value) -> int:
+    array = as_numbers(value).array
+    if array.ndim or not float(array).is_integer():
+        raise FormatError("course.error.not_whole")
+    return int(array)
+
+
+def holds(value: Value) -> bool:
+    """A claim about many cells must hold for all of them, and one about none says nothing."""
+    if not (isinstance(value, Numbers) and value.is_truth):
+        raise FormatError("course.error.not_claim")
+    return bool(value.array.size and value.array.all())
+
+
+def printed(value: Value, lang: Language, digits: int | None = None, percent: bool = False) -> str:
+    size = len(value.items) if isinstance(value, Places) else value.array.size
+    if size > MOST_PRINTED:
+        raise FormatError("course.error.too_many", count=size, limit=MOST_PRINTED)
+    if isinstance(value, Places):
+        return ("、" if lang == "ja" else ", ").join(p.text(lang) for p in value.items) or "∅"
+    if digits is None:
+        digits = 0 if value.is_whole or percent else 3
+    texts = [_decimal(float(x), digits, percent) for x in value.array.flat]
+    return f"[{', '.join(texts)}]" if value.array.ndim else texts[0]
+
+
+def _decimal(value: float, digits: int, percent: bool) -> str:
+    if math.isnan(value):
+        return "NaN"
+    # Commas only from five digits on, where they cannot be taken for a list's or a decimal comma.
+    shape = f"z{',' if abs(value) >= 10_000 else ''}.{digits}{'%' if percent else 'f'}"
+    return format(value, shape).replace("-", "−").replace("inf", "∞")

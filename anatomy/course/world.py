@@ -1,0 +1,65 @@
+"""Turns a script's scenes into runs, and keeps count of what a lesson may still spend."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from anatomy.course.script import HOME, ORIGINAL, Read, Rule, Script
+from anatomy.course.values import Ruler, Value
+from anatomy.errors import FormatError
+from anatomy.run import Run
+from anatomy.views import Design, Setup
+
+RunOf = Callable[[Setup], Run]
+
+# A lesson from someone else is evaluated in the page, so these bound the time that it can take.
+LIMITS = {"nodes": 40_000, "cells": 10_000_000, "runs": 48, "tokens": 400}
+# A checkpoint runs in the worker, which can be stopped, and its tables are this much larger.
+CHECKPOINT_CELLS = 200
+
+
+@dataclass
+class World:
+    script: Script
+    run_of: RunOf
+    base: Setup  # what the page shows
+    home: str = HOME  # the scene that `base` stands for
+    root: Design | None = None  # a teacher's edits, which the lesson's own scene keeps
+    setups: dict[str, Setup] = field(default_factory=dict)
+    runs: dict[Setup, Run] = field(default_factory=dict)
+    named: dict[tuple[str, Setup], tuple[Value, list[Read]]] = field(default_factory=dict)
+    rulers: dict[object, Ruler] = field(default_factory=dict)
+    spent: dict[str, int] = field(default_factory=lambda: dict.fromkeys(LIMITS, 0))
+
+    def spend(self, what: str, amount: int = 1) -> None:
+        self.spent[what] += amount
+        is_large = what == "cells" and self.base.design.is_checkpoint
+        if self.spent[what] > LIMITS[what] * (CHECKPOINT_CELLS if is_large else 1):
+            raise FormatError("course.error.cost")
+
+    def run(self, setup: Setup) -> Run:
+        if setup not in self.runs:
+            if setup.design.is_checkpoint and setup.design.preset != self.base.design.preset:
+                raise FormatError("course.error.not_loaded", preset=setup.design.preset)
+            self.spend("runs")
+            self.runs[setup] = self.run_of(setup)
+        return self.runs[setup]
+
+    def rule(self, name: str) -> Rule | None:
+        rules = (*self.script.picks, *self.script.lets)
+        return next((rule for rule in rules if rule.name == name), None)
+
+    def unedited(self, name: str, parent: Callable[[str], Setup]) -> Setup:
+        """A scene before its own example and weights."""
+        scene = self.script.scenes.get(HOME if name == ORIGINAL else name)
+        if scene is None:
+            raise FormatError("course.error.scene", name=name)
+        setup = parent(scene.parent) if scene.parent else Setup()
+        if scene.preset is not None:
+            setup = Setup(Design(scene.preset), setup.text)
+        if self.root and name == HOME:
+            setup = Setup(self.root)
+        if scene.text is not None:
+            setup = Setup(setup.design, scene.text)
+        if scene.target is not None:
+            setup = Setup(setup.design, setup.text, scene.target)
+        return replace(setup, sampling=scene.sampling)

@@ -1,0 +1,59 @@
+"""The course in the page. It loads just after the first picture, so the rest waits until used."""
+
+from importlib import import_module
+from typing import Any
+
+from anatomy.render.markup import Markup
+from web import app, dom
+from web.state import State
+
+# Each action, and the module whose function of that name handles it.
+_ACTIONS = {
+    "reading": ("choose", "previous", "next", "close", "back", "follow", "fold", "real"),
+    "answering": ("answer", "show"),
+    "menu": ("open", "print", "worksheet"),
+    "student": ("identify", "save", "load"),
+    "classroom": ("mark", "export", "clear"),
+    "writing": ("write", "typed", "insert", "share", "download", "delete"),
+}
+KEYS = ("lesson", "exercise")
+CLOSED = "course.closed"  # in storage: the first lesson is no longer offered
+
+
+def _register(module: str, name: str) -> None:
+    @app.action(f"course.{name}")
+    async def handle(element: Any) -> None:
+        await getattr(import_module(f"web.course.{module}"), f"on_{name}")(element)
+
+
+for _module, _names in _ACTIONS.items():
+    for _name in _names:
+        _register(_module, _name)
+
+
+@app.on_address
+async def _fill_in(state: State, keys: dict[str, str]) -> State:
+    if not any(key in keys for key in (*KEYS, "seed")):
+        return state
+    from web.course import reading
+
+    return await reading.from_address(state, keys)
+
+
+@app.on_change
+async def _draw(old: State, new: State) -> None:
+    offer = dom.document.querySelector(".course-offer")
+    is_open = any(key in state.extra for key in KEYS for state in (old, new))
+    if not is_open and (dom.stored(CLOSED) or not offer):
+        dom.put("lesson", Markup())
+    elif is_open or offer.lang != new.lang:
+        from web.course import reading
+
+        await reading.draw(old, new)
+
+
+@app.on_drop
+async def _take(files: list[dom.File]) -> bool:
+    from web.course import classroom
+
+    return await classroom.take(files)

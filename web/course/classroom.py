@@ -1,0 +1,108 @@
+"""Marks the progress files of a class. Students' code runs only in the worker."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from anatomy.course import marks, progress
+from anatomy.course.library import Item
+from anatomy.course.marks import Row
+from anatomy.course.script import Key
+from anatomy.engine import course
+from anatomy.errors import AnatomyError
+from anatomy.render.markup import Markup, join, tag
+from anatomy.views import Design
+from web import app, dom, worker
+from web.course import shelves
+
+rows: list[Row] = []
+
+
+async def questions() -> list[Item]:
+    shelved = [await shelves.items(shelf, app.state) for shelf in ("lesson", "exercise")]
+    return [item for shelf in shelved for item in shelf.values()]
+
+
+async def take(files: list[dom.File]) -> bool:
+    """Dropped files are ours if any of them is a progress file, or the table is on screen."""
+    is_ours = bool(dom.document.querySelector("#dialog[open] #course-marks"))
+    for file in files:
+        if not is_ours and file.size <= progress.LARGEST:
+            is_ours = progress.FORMAT.encode() in (await file.read()).replace(b"\0", b"")
+    if is_ours:
+        await _mark(files)
+    return is_ours
+
+
+async def _mark(files: list[dom.File]) -> None:
+    from web.course import menu
+
+    await menu.show("marks")
+    items, state = await questions(), app.state
+    keys: dict[object, Key] = {}
+
+    async def key_of(item: Item, seed: str, edits: Design | None) -> Key:
+        script, home = await shelves.pose(item, shelves.design_for(item, state), seed)
+        if edits and script.question and script.question.passes:
+            home = replace(home, design=replace(edits, preset=home.design.preset))
+            if home.design.is_checkpoint or edits.has_code:
+                worker.stop()  # code that ran before could have changed the worker
+            return await worker.ask(course.key, home, script, state.lang)
+        variant = (item.name, home, script.chosen)
+        if variant not in keys:
+            keys[variant] = await worker.ask(course.key, home, script, state.lang)
+        return keys[variant]
+
+    for number, file in enumerate(files, 1):
+        _say(app.say("course.marks.working", number=number, count=len(files)))
+        await asyncio.sleep(0)
+        try:
+            progress.check_size(file.size)
+            handed = progress.from_file(await file.read())
+            row = await marks.row(file.name, handed, items, key_of, state.lang)
+        except AnatomyError as error:
+            row = Row(file.name, notes=(error.message(state.lang),), is_read=False)
+        # The same file dropped again takes its own place.
+        rows[:] = [
+            r for r in rows if (r.file, r.seed, r.student) != (row.file, row.seed, row.student)
+        ]
+        rows.append(row)
+    await menu.show("marks")
+
+
+def _say(text: str) -> None:
+    if dom.document.getElementById("course-marks"):
+        dom.put("course-marks", tag("p", text, role="status"))
+
+
+def table() -> Markup:
+    if not rows:
+        return Markup()
+    names = ("file", "student", "seed", "right", "first", "notes")
+    head = tag("tr", (tag("th", app.say(f"course.marks.{name}")) for name in names))
+    body = (
+        tag(
+            "tr",
+            (tag("td", text) for text in (row.file, row.student, row.seed)),
+            (tag("td", total if row.is_read else "", class_="number") for total in row.totals),
+            tag("td", marks.notes(row, rows, app.state.lang)),
+        )
+        for row in rows
+    )
+    return join(tag("table", tag("thead", head), tag("tbody", body)))
+
+
+async def on_mark(_: Any) -> None:
+    if files := await dom.pick(accept=".json", multiple=True):
+        await _mark(files)
+
+
+async def on_export(_: Any) -> None:
+    dom.download("marks.csv", marks.to_csv(rows, await questions(), app.state.lang), "text/csv")
+
+
+async def on_clear(_: Any) -> None:
+    from web.course import menu
+
+    rows.clear()
+    await menu.show("marks")

@@ -1,0 +1,217 @@
+"""The course's dialog: lessons, exercises and progress, and the teacher's tools."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any
+
+from anatomy.course import panel
+from anatomy.course.library import Item, Shelf
+from anatomy.course.panel import button
+from anatomy.course.worksheet import worksheet
+from anatomy.render.markup import Child, Markup, join, tag
+from web import app, dom
+from web.course import classroom, shelves, student
+
+
+async def show(tab: str, page: str = "") -> None:
+    await frame(tab, await _TABS[tab](page))
+
+
+async def frame(tab: str, content: Markup) -> None:
+    tabs = (
+        tag(
+            "button",
+            app.say(f"course.tab.{name}"),
+            id=f"course-tab-{name}",
+            aria_pressed=name == tab,
+            data_action="course.open",
+            data_tab=name,
+        )
+        for name in _TABS
+    )
+    body = tag("div", tag("div", tabs, class_="tabs"), content, class_="course-menu")
+    if dom.document.querySelector("#dialog[open] .course-menu"):
+        dom.put("dialog-body", body)
+    else:
+        dom.dialog(app.say("course.title"), body, wide=True)
+
+
+def listing(items: Iterable[Item]) -> Markup:
+    progress = student.load()
+
+    def entry(item: Item) -> Markup:
+        done = tag(
+            "span", "✓", class_="course-passed", role="img", aria_label=app.say("course.done")
+        )
+        label = join(
+            tag("span", item.id if item.id.isdecimal() else "", class_="course-id"),
+            tag("span", item.title, class_="course-gap"),
+            tag("span", app.say(f"course.kind.{item.kind}"), class_="badge") if item.kind else None,
+            done if progress.record(item.name).is_right else None,
+        )
+        return tag("li", button(label, "course.choose", "quiet", item=item.name))
+
+    return tag("ul", map(entry, items), class_="course-list")
+
+
+def _shelf(shelf: Shelf) -> Callable[[str], Awaitable[Markup]]:
+    async def content(_: str) -> Markup:
+        items = (await shelves.items(shelf, app.state)).values()
+        own = [item for item in items if item.is_own]
+        return join(
+            listing(item for item in items if not item.is_own),
+            (tag("h3", app.say("course.own")), listing(own)) if own else None,
+        )
+
+    return content
+
+
+def _field(label: str, control: Child) -> Markup:
+    return tag("label", app.say(f"course.{label}"), control, class_="field")
+
+
+async def _progress(_: str) -> Markup:
+    progress, counts = student.load(), {}
+    for shelf in ("lesson", "exercise"):
+        items = (await shelves.items(shelf, app.state)).values()
+        counts[f"{shelf}s"] = sum(progress.record(item.name).is_right for item in items)
+        counts[f"all_{shelf}s"] = len(items)
+    box = {"data_action": "course.identify", "autocomplete": "off", "maxlength": 40}
+    name = tag("input", id="course-student", value=progress.student, data_live=True, **box)
+    seed = tag("input", id="course-seed", value=progress.seed, list="course-seeds", **box)
+    return tag(
+        "div",
+        tag("p", app.say("course.progress.summary", **counts)),
+        tag("div", _field("marks.student", name), _field("marks.seed", seed), class_="row"),
+        tag("datalist", (tag("option", value=each) for each in student.seeds()), id="course-seeds"),
+        tag("p", app.say("course.progress.seed"), class_="muted"),
+        tag("p", app.say("course.progress.kept")),
+        tag(
+            "div",
+            button(app.say("course.progress.save"), "course.save", "primary"),
+            button(app.say("course.progress.load"), "course.load"),
+            class_="row",
+        ),
+        class_="course-page",
+    )
+
+
+async def _guide(page: str) -> Markup:
+    pages = await shelves.items("guide", app.state)
+    if not pages:
+        return Markup()
+    chosen = pages.get(page) or next(iter(pages.values()))
+    links = (
+        tag(
+            "button",
+            item.title,
+            id=f"course-page-{item.id}",
+            class_="chip",
+            aria_pressed=item is chosen,
+            data_action="course.open",
+            data_tab="guide",
+            data_page=item.id,
+        )
+        for item in pages.values()
+    )
+    text = panel.page(await shelves.sheet(chosen, "", app.state), app.state.lang)
+    tools = tag("div", links, tag("span", class_="course-gap"), _print(), class_="row")
+    return join(tools, tag("div", text, id="course-paper", class_="course-page"))
+
+
+def _print() -> Markup:
+    return button(app.say("course.print"), "course.print")
+
+
+async def _worksheet(_: str) -> Markup:
+    lessons = await shelves.items("lesson", app.state)
+    ids = list(lessons)
+    first, last = (
+        _value(f"course-{end}", default) for end, default in (("from", ids[0]), ("to", ids[:8][-1]))
+    )
+    seed = student.clean(_value("course-sheet-seed", "1"))
+    start, stop = sorted(ids.index(id) if id in ids else 0 for id in (first, last))
+    exercises = (await shelves.items("exercise", app.state)).values()
+    items = [
+        item
+        for id in ids[start : stop + 1]
+        for item in (lessons[id], *(each for each in exercises if each.practises == id))
+    ]
+    sheets = [await shelves.sheet(item, seed, app.state) for item in items]
+
+    def choice(end: str, chosen: str) -> Markup:
+        options = (
+            tag(
+                "option",
+                f"{id if id.isdecimal() else ''} {item.title}",
+                value=id,
+                selected=id == chosen,
+            )
+            for id, item in lessons.items()
+        )
+        select = tag("select", options, id=f"course-{end}", data_action="course.worksheet")
+        return _field(f"worksheet.{end}", select)
+
+    box = tag("input", id="course-sheet-seed", value=seed, size=8, data_action="course.worksheet")
+    fields = choice("from", first), choice("to", last), _field("marks.seed", box)
+    return join(
+        tag("div", fields, _print(), class_="row course-fields"),
+        tag("p", app.say("course.worksheet.note"), class_="muted"),
+        tag(
+            "div", worksheet(sheets, seed, app.state.lang), id="course-paper", class_="course-page"
+        ),
+    )
+
+
+def _value(id: str, default: str) -> str:
+    element = dom.document.getElementById(id)
+    return str(element.value) if element else default
+
+
+async def _marks(_: str) -> Markup:
+    more = (
+        button(app.say("course.marks.save"), "course.export", "primary"),
+        button(app.say("course.marks.clear"), "course.clear", "quiet"),
+    )
+    pick = button(app.say("course.marks.pick"), "course.mark")
+    return join(
+        tag("p", app.say("course.marks.intro"), class_="course-page"),
+        tag("div", pick, more if classroom.rows else None, class_="row"),
+        tag("div", classroom.table(), id="course-marks", class_="course-scroll"),
+    )
+
+
+async def _write(_: str) -> Markup:
+    own = (item for item in (await shelves.items("lesson", app.state)).values() if item.is_own)
+    edit = (tag("li", button(item.title, "course.write", "link", item=item.name)) for item in own)
+    return tag(
+        "div",
+        tag("p", app.say("course.write.intro")),
+        tag("ul", edit),
+        button(app.say("course.write.new"), "course.write", "primary", item=""),
+        class_="course-page",
+    )
+
+
+_TABS: dict[str, Callable[[str], Awaitable[Markup]]] = {
+    "lesson": _shelf("lesson"),
+    "exercise": _shelf("exercise"),
+    "progress": _progress,
+    "guide": _guide,
+    "worksheet": _worksheet,
+    "marks": _marks,
+    "write": _write,
+}
+
+
+async def on_open(element: Any) -> None:
+    await show(
+        element.getAttribute("data-tab") or "lesson", element.getAttribute("data-page") or ""
+    )
+
+
+async def on_worksheet(_: Any) -> None:
+    await show("worksheet")
+
+
+async def on_print(_: Any) -> None:
+    dom.window.print()  # the print styles show #course-paper alone

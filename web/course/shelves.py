@@ -1,0 +1,63 @@
+"""Finds the course's files, built in or the teacher's own, and evaluates them on the model."""
+
+from dataclasses import replace
+
+from anatomy.course import library, reader
+from anatomy.course.library import Item, Shelf
+from anatomy.course.script import HOME, Reading, Script
+from anatomy.course.sheet import Sheet
+from anatomy.engine import course
+from anatomy.errors import FormatError
+from anatomy.views import Design, Setup
+from web import panels, runtime
+from web.state import State
+from web.worker import ask
+
+
+async def items(shelf: Shelf, state: State) -> dict[str, Item]:
+    found = library.items(shelf, state.lang)
+    if shelf != "lesson" or not ("work" in state.extra or "share" in state.extra):
+        return found
+    await panels.load("editing")
+    from web.editing import desk
+
+    own = (Item("lesson", name, text, is_own=True) for name, text in desk.lessons().items())
+    return {**found, **{item.id: item for item in own}}
+
+
+async def find(name: str, state: State) -> Item:
+    """By `Item.name`."""
+    shelf, _, id = name.partition(" ")
+    found = await items("exercise" if shelf == "exercise" else "lesson", state)
+    if id not in found:
+        raise FormatError("course.error.item", id=id)
+    return found[id]
+
+
+def design_for(item: Item, state: State) -> Design:
+    """What a file is written for: a teacher's own lesson goes with the teacher's edits."""
+    return state.setup.design if item.is_own else Design()
+
+
+async def pose(item: Item, design: Design, seed: str) -> tuple[Script, Setup]:
+    script = reader.read(item.text).script
+    presets = {f"presets/{scene.preset}" for scene in script.scenes.values()}
+    await runtime.need(*presets & runtime.BUNDLES)
+    if design.preset != script.preset:
+        design = Design()  # so that edits of another preset do not start the worker
+    bare = replace(script, spans={})
+    text, chosen, home = await ask(course.pose, design, bare, f"{seed} {item.name}")
+    return script.variant(text, chosen), home
+
+
+async def read(script: Script, setup: Setup, part: str, state: State) -> Reading:
+    return await ask(course.read, setup, script, part, state.lang)
+
+
+async def sheet(item: Item, seed: str, state: State) -> Sheet:
+    """A file in its own scene."""
+    script, home = await pose(item, design_for(item, state), seed)
+    # Until the reader has agreed to a real model, its cells are merely missing.
+    is_ready = not home.design.is_checkpoint or home.design.preset == state.setup.design.preset
+    found = await read(script, home, HOME, state) if is_ready else Reading()
+    return Sheet(item, reader.read(item.text), script, home, {HOME: found})

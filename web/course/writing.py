@@ -1,0 +1,173 @@
+"""Lets a teacher write a lesson in the page, with a live preview and its problems by line."""
+
+import asyncio
+import itertools
+from typing import Any
+
+from anatomy.course import check, panel, reader
+from anatomy.course.lesson import VERSION
+from anatomy.course.library import Item
+from anatomy.course.panel import button
+from anatomy.course.script import HOME, Problem
+from anatomy.errors import AnatomyError
+from anatomy.names import shorten
+from anatomy.render.markup import Markup, join, tag
+from anatomy.views import Outline
+from web import app, dom, events, panels
+from web.course import menu, reading, shelves
+
+PAUSE_SECONDS = 0.25  # in typing, before the preview is redrawn
+
+
+async def _desk() -> Any:
+    await panels.load("editing")
+    from web.editing import desk
+
+    return desk
+
+
+def _box() -> Any:
+    return dom.get("course-source")
+
+
+def _item() -> Item:
+    return Item("lesson", str(_box().dataset.name), str(_box().value), is_own=True)
+
+
+def _selected(outline: Outline) -> tuple[str, str]:
+    """The step on screen and its selected cell, as a lesson writes them."""
+    entries = {entry.name: entry for entry in (*outline.steps, *outline.weights)}
+    entry = entries.get(app.state.step or "", outline.steps[-1])
+    step = shorten(entry.name, entries)
+    index = app.state.cell or (0,) * len(entry.shape)
+    return step, f"{step}[{', '.join(map(str, index))}]"
+
+
+def _template(outline: Outline) -> str:
+    setup, (step, cell) = app.state.setup, _selected(outline)
+    settings = {
+        "format": VERSION,
+        "preset": setup.design.preset,
+        "text": " ".join(outline.text.split()),
+        "target": setup.target,
+        "show": cell,
+    }
+    lines = "".join(f"{key}: {value}\n" for key, value in settings.items() if value)
+    return f"---\n{lines}---\n{app.say('course.write.template', step=step, cell=cell)}"
+
+
+async def on_write(element: Any) -> None:
+    desk, name = await _desk(), element.dataset.item
+    source = await shelves.find(name, app.state) if name else None
+    if source and source.is_own:
+        item = source
+    else:
+        names = (f"lesson-{number}.md" for number in itertools.count(1))
+        text = source.text if source else _template(app.outline) if app.outline else ""
+        item = Item("lesson", next(n for n in names if n not in desk.lessons()), text, is_own=True)
+        desk.save_lesson(item.id, item.text)
+    box = tag(
+        "textarea",
+        item.text,
+        id="course-source",
+        spellcheck="false",
+        aria_label=app.say("course.write.source"),
+        data_action="course.typed",
+        data_live=True,
+        data_name=item.id,
+    )
+    tools = (
+        button(app.say("course.write.open"), "course.choose", "primary", item=item.name),
+        (button(app.say(f"course.write.{each}"), f"course.{each}") for each in _TOOLS),
+    )
+    preview = tag(
+        "div",
+        id="course-preview",
+        tabindex=0,
+        role="region",
+        aria_label=app.say("course.write.preview"),
+    )
+    await menu.frame(
+        "write",
+        join(
+            tag("div", tools, class_="row"),
+            tag("div", box, preview, class_="course-desk"),
+            tag("div", id="course-problems", role="status"),
+            tag("p", app.say("course.write.help"), class_="muted"),
+        ),
+    )
+    await _preview(item)
+
+
+_TOOLS = ("insert", "share", "download", "delete")
+
+
+async def on_typed(_: Any) -> None:
+    item = _item()
+    (await _desk()).save_lesson(item.id, item.text)
+    await asyncio.sleep(PAUSE_SECONDS)
+    if _is_current(item):
+        await _preview(item)
+
+
+def _is_current(item: Item) -> bool:
+    return bool(dom.document.getElementById("course-source")) and _item() == item
+
+
+async def _preview(item: Item) -> None:
+    lang, text = app.state.lang, None
+    problems: list[Problem] = []
+    try:
+        problems += reader.read(item.text).problems
+        sheet = await shelves.sheet(item, "", app.state)
+        problems += check.faults(sheet.script, HOME, sheet.readings[HOME])
+        text = panel.page(sheet, lang)
+    except AnatomyError as error:
+        problems.append(check.fatal(error))
+    if not _is_current(item):
+        return
+    if text is not None:  # otherwise the last good preview stays
+        dom.put("course-preview", text)
+    dom.put("course-problems", _problems(problems))
+    await reading.draw(app.state, app.state)
+
+
+def _problems(problems: list[Problem]) -> Markup:
+    if not problems:
+        return tag("p", app.say("course.write.sound"), class_="notice good")
+    lines = (
+        tag("li", app.say("course.write.line", line=p.line), " ", p.message.text(app.state.lang))
+        for p in sorted(dict.fromkeys(problems), key=lambda problem: problem.line)
+    )
+    return tag("ul", lines, class_="notice bad")
+
+
+async def on_insert(element: Any) -> None:
+    if app.outline:
+        box = _box()
+        box.setRangeText(
+            f"{{{_selected(app.outline)[1]}}}", box.selectionStart, box.selectionEnd, "end"
+        )
+        box.focus()
+        await on_typed(element)
+
+
+async def on_share(element: Any) -> None:
+    await reading.go(_item())
+    events.fire("editing.share", element)
+
+
+async def on_download(_: Any) -> None:
+    item = _item()
+    dom.download(f"{item.id.removesuffix('.md')}.md", item.text, "text/markdown")
+
+
+async def on_delete(_: Any) -> None:
+    item = _item()
+    options = {"yes": app.say("course.write.delete"), "no": app.say("course.write.cancel")}
+    question = tag("p", app.say("course.write.confirm", title=item.title))
+    if await dom.choose(app.say("course.write.delete"), question, options) == "yes":
+        if app.state.extra.get("lesson") == item.id:
+            await reading.on_close(None)
+        (await _desk()).delete_lesson(item.id)
+    await menu.show("write")
