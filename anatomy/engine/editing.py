@@ -1,0 +1,24 @@
+"""What the editor needs to know about a model: its texts, and its weights as a file."""
+
+from dataclasses import dataclass
+
+from anatomy.engine.cache import model_of
+from anatomy.presets import library
+from anatomy.views import Design
+
+
+@dataclass(frozen=True)
+class Texts:
+    source: str
+    recipe: str | None
+    printed: str  # by the recipe
+
+
+def texts(design: Design) -> Texts:
+    model = model_of(design)
+    return Texts(model.source, model.preset.recipe, model.preset.printed)
+
+
+def preset_file(design: Design) -> str:
+    """The words and weights as they are now, typed weights included."""
+    return library.to_json(model_of(design).preset)

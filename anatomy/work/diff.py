@@ -1,0 +1,47 @@
+"""The lines that an edit changes, with a little of what surrounds them."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from anatomy.guard import lines_of
+
+
+@dataclass(frozen=True)
+class Line:
+    kind: Literal["same", "removed", "added"]
+    number: int  # in the old text for a removed line, otherwise in the new
+    text: str
+
+
+def hunks(old: str, new: str, context: int = 1) -> list[list[Line]]:
+    before, after = lines_of(old), lines_of(new)
+    found = []
+    for group in SequenceMatcher(None, before, after).get_grouped_opcodes(context):
+        hunk: list[Line] = []
+        for operation, start, stop, new_start, new_stop in group:
+            if operation != "equal":
+                hunk += [Line("removed", n + 1, before[n]) for n in range(start, stop)]
+            kind: Literal["same", "added"] = "same" if operation == "equal" else "added"
+            hunk += [Line(kind, n + 1, after[n]) for n in range(new_start, new_stop)]
+        found.append(hunk)
+    return found
+
+
+def changed_span(old: str, new: str) -> tuple[int, int, str]:
+    """The one stretch of `old` to replace, and with what, to get `new`."""
+    shorter = min(len(old), len(new))
+    head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
+    tail = next((n for n in range(shorter - head) if old[~n] != new[~n]), shorter - head)
+    return head, len(old) - tail, new[head : len(new) - tail]
+
+
+def moved(old: str, new: str, line: int) -> int | None:
+    """Where a line of the old text is in the new one, unless it was deleted."""
+    if old == new:
+        return line
+    matcher = SequenceMatcher(None, lines_of(old), lines_of(new))
+    for _, start, stop, new_start, new_stop in matcher.get_opcodes():
+        if start < line <= stop and new_start + line - start <= new_stop:
+            return new_start + line - start
+    return None

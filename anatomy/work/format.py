@@ -1,0 +1,140 @@
+"""A teacher's work as a file or a link. `docs/sharing.md` describes both."""
+
+import base64
+import json
+import math
+import re
+import zlib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+from anatomy import guard, wire
+from anatomy.errors import FormatError
+from anatomy.views import Index, Setup
+
+FORMAT = "transformer-anatomy-work"
+VERSION = 1
+
+MAX_BYTES = 4_000_000  # of a file, and of a link once it is decompressed
+MAX_LINK = 60_000  # characters
+MAX_WEIGHT_EDITS = 2_000
+MAX_LESSONS = 50
+MAX_LESSON = 50_000  # characters
+
+_LINK = re.compile(r"([0-9]{1,6})\.([A-Za-z0-9_-]*)")
+
+
+@dataclass(frozen=True)
+class Work:
+    setup: Setup = field(default_factory=Setup)
+    step: str | None = None
+    cell: Index | None = None
+    view: str = ""  # the open tab; "" is the heatmaps
+    keys: dict[str, str] = field(default_factory=dict)  # of the address, such as the open lesson
+    lessons: dict[str, str] = field(default_factory=dict)  # Markdown, by name
+
+
+def check(work: Work) -> Work:
+    """Holds work to the limits both when written and when read, so that what is shared opens."""
+    design = work.setup.design
+    sizes = (
+        ("code", max(len(design.source or ""), len(design.recipe or "")), guard.MAX_SOURCE),
+        ("weights", len(design.weight_edits), MAX_WEIGHT_EDITS),
+        ("lessons", len(work.lessons), MAX_LESSONS),
+        ("lesson", max(map(len, work.lessons.values()), default=0), MAX_LESSON),
+    )
+    for part, size, limit in sizes:
+        if size > limit:
+            raise FormatError(f"error.work_{part}_limit", size=f"{size:,}", limit=f"{limit:,}")
+    for edit in design.weight_edits:
+        if not math.isfinite(edit.value):
+            raise FormatError("error.work_weight", name=edit.cell.step, value=edit.value)
+    return work
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise FormatError("error.work_file_limit", size=f"{size:,}", limit=f"{MAX_BYTES:,}")
+
+
+def read_json(data: bytes | str) -> object:
+    try:
+        return json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise FormatError("error.work_json", reason=error) from None
+
+
+def seal(name: str, content: object) -> str:
+    """JSON that says which format it is, and which version."""
+    document = {"format": name, "version": VERSION, "work": wire.dump(content)}
+    return json.dumps(document, ensure_ascii=False)
+
+
+def unseal(name: str, document: object) -> object:
+    if not isinstance(document, dict) or document.get("format") != name:
+        raise FormatError("error.work_kind")
+    _check_version(document.get("version"))
+    return document.get("work")
+
+
+def _check_version(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise FormatError("error.work_kind")
+    if version > VERSION:
+        raise FormatError("error.work_version", version=version, known=VERSION)
+
+
+def to_file(work: Work) -> bytes:
+    data = seal(FORMAT, check(work)).encode()
+    check_size(len(data))
+    return data
+
+
+def from_file(data: bytes) -> Work:
+    check_size(len(data))
+    return check(wire.parse(Work, unseal(FORMAT, read_json(data))))
+
+
+@cache
+def _dictionary() -> bytes:
+    """Text that links refer to instead of repeating it, which lets a small edit fit a QR code.
+
+    Every version-1 link depends on these exact bytes: they stay as they are when the model changes.
+    """
+    return (Path(__file__).parent / "link-dictionary-1.txt").read_bytes()
+
+
+def to_link(work: Work) -> str:
+    """The value of `#share=`."""
+    packer = zlib.compressobj(9, zdict=_dictionary())
+    packed = packer.compress(to_file(work)) + packer.flush()
+    link = f"{VERSION}.{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
+    _check_length(link)
+    return link
+
+
+def from_link(link: str) -> Work:
+    _check_length(link)
+    # Mail wraps long lines, and the full stop or bracket after a link is often copied with it.
+    match = _LINK.fullmatch("".join(unquote(link).split()).rstrip(".,;)>]。、）」"))
+    if not match:
+        raise FormatError("error.link_damaged")
+    _check_version(int(match[1]))
+    text = match[2][:-1] if len(match[2]) % 4 == 1 else match[2]  # cut in the middle of a byte
+    unpacker = zlib.decompressobj(zdict=_dictionary())
+    try:
+        data = unpacker.decompress(base64.urlsafe_b64decode(text + "=="), MAX_BYTES + 1)
+    except zlib.error:
+        raise FormatError("error.link_damaged") from None
+    if len(data) > MAX_BYTES:
+        raise FormatError("error.link_unpacked_limit", limit=f"{MAX_BYTES:,}")
+    if not unpacker.eof:
+        raise FormatError("error.link_cut")
+    return from_file(data)
+
+
+def _check_length(link: str) -> None:
+    if len(link) > MAX_LINK:
+        raise FormatError("error.link_limit", size=f"{len(link):,}", limit=f"{MAX_LINK:,}")

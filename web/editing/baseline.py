@@ -1,0 +1,104 @@
+"""Compares the heatmaps with a baseline: the unedited model, or a run that the user pinned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from anatomy.engine import core
+from anatomy.errors import AnatomyError
+from anatomy.render.markup import Markup, tag
+from anatomy.views import Design, Grid, Setup
+from anatomy.work.compare import compare, counterpart
+from web import app, worker
+from web.editing import desk
+from web.editing.parts import button
+from web.state import State
+
+
+@dataclass(frozen=True)
+class Baseline:
+    setup: Setup | None  # None is the unedited model, on whatever sentence is on show
+    title: str = ""
+    text: str = ""
+
+    def beside(self, setup: Setup) -> Setup:
+        unedited = Design(setup.design.preset, setup.design.preset_file)
+        return self.setup or replace(setup, design=unedited)
+
+
+_baseline: Baseline | None = None
+_remark = ""  # why some heatmaps on show have nothing beside them
+
+
+@app.on_compare
+async def beside(state: State, grids: tuple[Grid, ...]) -> Sequence[tuple[Grid, Grid, Grid] | None]:
+    global _remark
+    if _baseline is None:
+        return [None] * len(grids)
+    setup = _baseline.beside(state.setup)
+    try:
+        outline = await worker.ask(core.outline, setup)
+        entries = [counterpart(grid, (*outline.steps, *outline.weights)) for grid in grids]
+        pairs = [(grid, entry) for grid, entry in zip(grids, entries, strict=True) if entry]
+        wanted = tuple((entry.name, grid.lead, grid.window) for grid, entry in pairs)
+        befores = await worker.ask(core.grids, setup, wanted, state.lang)
+    except AnatomyError as error:
+        _remark = app.say("editing.baseline_failed", reason=error.message(state.lang))
+        found = {}
+    else:
+        found = {grid: compare(old, grid) for (grid, _), old in zip(pairs, befores, strict=True)}
+        missing = ", ".join(grid.step.rpartition(".")[2] for grid in grids if grid not in found)
+        _remark = missing and app.say("editing.baseline_lacks", steps=missing)
+    desk.notify()
+    return [found.get(grid) for grid in grids]
+
+
+def notice() -> Markup:
+    if _baseline is None:
+        return Markup()
+    pinned = _baseline.setup
+    if pinned is None:
+        text = app.say("editing.comparing_original")
+    elif pinned == app.state.setup:
+        text = app.say("editing.pinned")
+    else:
+        key = "editing.comparing_edited" if pinned.design.is_edited else "editing.comparing"
+        text = app.say(key, preset=_baseline.title, text=_baseline.text)
+    pin = None if pinned == app.state.setup else button("pin")
+    return tag("div", tag("span", text, " ", _remark), pin, button("unpin"), id="editing-baseline")
+
+
+def is_on() -> bool:
+    return _baseline is not None
+
+
+async def _use(baseline: Baseline | None) -> None:
+    global _baseline, _remark
+    _baseline, _remark = baseline, ""
+    if baseline and app.state.view:
+        await app.update(view="")
+    else:
+        await app.refresh()
+    desk.notify()
+
+
+@app.action("editing.compare")
+async def toggle(element: Any) -> None:
+    if _baseline:
+        await _use(None)
+    elif app.state.setup.design.is_edited:
+        await _use(Baseline(None))
+    else:
+        await pin(element)
+
+
+@app.action("editing.pin")
+async def pin(_: Any) -> None:
+    if outline := app.outline:
+        title = outline.about.title.text(app.state.lang) or outline.about.name
+        await _use(Baseline(app.state.setup, title, outline.text))
+
+
+@app.action("editing.unpin")
+async def unpin(_: Any) -> None:
+    await _use(None)

@@ -1,0 +1,178 @@
+"""The work that is open in this tab, kept in step with the page and saved at every change."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pyodide.ffi import JsException
+
+from anatomy.errors import AnatomyError, TextError
+from anatomy.views import Design, Setup
+from anatomy.work.format import Work, check
+from anatomy.work.shelf import Drafts, Saved, Shelf, random_name
+from web import address, app, dom
+from web.state import State
+
+RESUME = "editing.resume"  # the work that a visit to the bare address continues
+_ADDRESS_KEYS = ("work", "share")
+
+
+@dataclass(frozen=True)
+class _Coming:
+    """A design that this panel asked for, and the work that it belongs to (None: the open one)."""
+
+    design: Design
+    name: str | None
+
+
+def _tab() -> str:
+    """A mark that survives a reload but differs between tabs."""
+    key, mark = f"{dom.STORAGE_PREFIX}tab", random_name()
+    with suppress(JsException):
+        mark = dom.window.sessionStorage.getItem(key) or mark
+        dom.window.sessionStorage.setItem(key, mark)
+    return mark
+
+
+shelf = Shelf(dom, _tab())
+name = ""  # of the open work; "" until the user changes something
+kept = ""  # work that was just put away, or that an earlier visit left
+problem: AnatomyError | None = None  # why a link or saved work could not be opened as it was
+listeners: list[Callable[[], None]] = []
+_coming: _Coming | None = None
+
+
+def on_screen(state: State) -> Work:
+    keys = {key: value for key, value in state.extra.items() if key not in _ADDRESS_KEYS}
+    return Work(state.setup, state.step, state.cell, state.view, keys, lessons())
+
+
+def current() -> Saved:
+    setup = app.state.setup
+    return shelf.get(name) or Saved(Work(setup), Drafts.of(setup.design))
+
+
+def lessons() -> dict[str, str]:
+    saved = shelf.get(name if _coming is None or _coming.name is None else _coming.name)
+    return saved.work.lessons if saved else {}
+
+
+def save_lesson(title: str, markdown: str) -> None:
+    _save_lessons({**lessons(), title: markdown})
+
+
+def delete_lesson(title: str) -> None:
+    _save_lessons({other: text for other, text in lessons().items() if other != title})
+
+
+def _save_lessons(texts: dict[str, str]) -> None:
+    saved = current()
+    _save(replace(saved, work=check(replace(saved.work, lessons=texts))))
+
+
+def save_drafts(drafts: Drafts) -> None:
+    _save(replace(current(), drafts=drafts))
+
+
+def _save(saved: Saved) -> None:
+    global name
+    if name or not saved.is_blank:
+        name = shelf.put(name, saved)
+        dom.store(RESUME, None if saved.is_blank else name)
+    # A work gets its name between two updates of the page, so the address is corrected here.
+    if address.keys(dom.window.location.hash).get("work", "") != _in_address():
+        state = app.state.with_keys(work=_in_address() or None)
+        dom.window.history.replaceState(None, "", address.write(state, app.shown().shorten))
+    notify()
+
+
+def _in_address() -> str:
+    return "" if not name or current().is_blank else name
+
+
+def notify() -> None:
+    for listener in listeners:
+        listener()
+
+
+def expect(design: Design, work: str | None) -> None:
+    """Says which work is open once this design has run."""
+    global _coming
+    _coming = _Coming(design, work)
+
+
+async def show(setup: Setup, work: str | None, **changes: Any) -> None:
+    """Runs a design on this sentence or, if the design lacks its words, on its own first one."""
+    global _coming
+    expect(setup.design, work)
+    try:
+        try:
+            await app.update(setup=setup, **changes)
+        except TextError:
+            await app.update(setup=Setup(setup.design, sampling=setup.sampling), **changes)
+    except AnatomyError:
+        _coming = None
+        raise
+
+
+async def edit(design: Design, text: str | None = None, **changes: Any) -> None:
+    """Makes a changed design part of the open work."""
+    setup = app.state.setup
+    if text is not None or design.recipe != setup.design.recipe:  # ids may now be other words
+        setup = replace(setup, text=text or setup.text, generated=())
+    setup = check(Work(replace(setup, design=design))).setup
+    await show(setup, _fresh(setup) if current().waiting else None, **changes)
+
+
+async def restore() -> None:
+    """Goes back to the preset as it is shipped or imported. The edits stay on the shelf."""
+    setup = app.state.setup
+    design = Design(setup.design.preset, setup.design.preset_file)
+    setup = replace(setup, design=design, generated=() if setup.design.recipe else setup.generated)
+    await show(setup, _fresh(setup))
+
+
+def _fresh(setup: Setup) -> str:
+    """New work that keeps only the lessons."""
+    return shelf.hold(Saved(Work(setup, lessons=current().work.lessons), Drafts.of(setup.design)))
+
+
+def _switch(other: str) -> None:
+    global name, kept
+    before, after = shelf.get(name), shelf.get(other)
+    if before and other != name:
+        lessons_stay = before.work.lessons == (after.work.lessons if after else {})
+        kept = name if before.has_edits or not lessons_stay else kept
+        dom.store(RESUME, None)
+    name = other
+    kept = "" if kept == name else kept
+
+
+@app.before_change
+async def keep_in_address(_: State, new: State) -> State:
+    return new.with_keys(work=_in_address() or None, share=None)
+
+
+@app.on_change
+async def follow(old: State, new: State) -> None:
+    global _coming, kept
+    design, before = new.setup.design, name
+    mine = _coming if _coming and _coming.design == design else None
+    if _coming and _coming.name and not mine:  # it could not be shown
+        kept = _coming.name
+    _coming = None
+    if mine:
+        _switch(name if mine.name is None else mine.name)
+    elif design != current().design and current().has_edits:  # a lesson or another preset
+        _switch(_fresh(new.setup) if lessons() else "")
+    elif design != current().design:
+        shelf.put(name, replace(current(), work=on_screen(new), drafts=Drafts.of(design)))
+    if not name and not mine:
+        notify()
+    elif mine or name != before or old.setup != new.setup:
+        saved = current()
+        waiting = saved.waiting and design != saved.work.setup.design
+        _save(saved if waiting else replace(saved, work=on_screen(new), waiting=False))
+    elif old.lang != new.lang:
+        notify()

@@ -1,0 +1,280 @@
+"""The editor beside the heatmaps: its two files, Run, and what the code printed or got wrong."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from anatomy.engine.editing import Texts, texts
+from anatomy.errors import AnatomyError
+from anatomy.render.markup import Markup, join, tag
+from anatomy.views import Design
+from anatomy.work.shelf import Drafts
+from web import app, dom, runtime, worker
+from web.editing import desk, lines, menu
+from web.editing.codemirror import Editor
+from web.editing.parts import FILES, button, diff
+from web.state import State
+
+_FRAME = join(
+    tag("div", id=f"editing-{part}") for part in ("bar", "offer", "text", "status", "output")
+)
+
+
+class Dock:
+    def __init__(self) -> None:
+        self.is_open = False
+        self.file = "source"
+        self.editors: dict[str, Editor] = {}
+        self.shipped = Texts("", None, "")  # the preset's own texts, and what its recipe printed
+        self.error: AnatomyError | None = None
+        self._shipped_for: Design | None = None
+
+    async def open(self) -> None:
+        if not self.editors:
+            cm = await runtime.module("codemirror")
+            self.editors = self.editors or {file: self._editor(cm, file) for file in FILES}
+        if not desk.current().waiting:
+            worker.warm()
+        was_open, self.is_open = self.is_open, True
+        dom.put("editor", _FRAME)
+        await self.follow()
+        if not was_open:
+            self.point(reveal=True)
+
+    def close(self) -> None:
+        self.is_open = False
+        dom.put("editor", Markup())
+
+    def _editor(self, cm: Any, file: str) -> Editor:
+        editor = Editor(
+            cm,
+            typed=partial(self._typed, file),
+            moved=self.draw_status,
+            run=lambda: app.spawn(self.run()),
+            picked=lambda line: app.spawn(self.show_step(line)),
+        )
+        editor.view.dom.dataset.file = file
+        return editor
+
+    def _typed(self, file: str, text: str) -> None:
+        draft = None if text == getattr(self.shipped, file) else text
+        desk.save_drafts(replace(desk.current().drafts, **{file: draft}))
+        if file == "source":
+            lines.mark_soon(self.editors[file], self.draw_status)
+
+    async def follow(self) -> None:
+        """Shows the open work's texts, which a preset, a link or Restore may have replaced."""
+        design = app.state.setup.design
+        # A recipe chooses the model's variants, so the source to start from depends on it.
+        made = Design(design.preset, design.preset_file, design.recipe)
+        if made != self._shipped_for:
+            found = await worker.ask(texts, made)
+            if made.recipe is not None:
+                original = await worker.ask(texts, replace(made, recipe=None))
+                found = replace(found, recipe=original.recipe)
+            self.shipped, self._shipped_for = found, made
+        drafts = desk.current().drafts
+        for file, editor in self.editors.items():
+            draft = getattr(drafts, file)
+            text = (getattr(self.shipped, file) or "") if draft is None else draft
+            if text.replace("\r\n", "\n") != editor.text:
+                editor.load(text)
+                self.error = None
+                if file == "source":
+                    lines.mark(editor)
+        self.draw()
+
+    def text(self, file: str) -> str | None:
+        """None where the preset has no recipe."""
+        exists = getattr(self.shipped, file) or getattr(desk.current().drafts, file) is not None
+        return self.editors[file].text if exists else None
+
+    def typed_design(self) -> Design:
+        drafts = desk.current().drafts
+        return replace(app.state.setup.design, source=drafts.source, recipe=drafts.recipe)
+
+    async def run(self, text: str | None = None) -> None:
+        if desk.current().waiting:
+            return
+        self._report(None)
+        try:
+            await desk.edit(self.typed_design(), text)
+        except AnatomyError as error:
+            self._report(error)
+
+    def _report(self, error: AnatomyError | None) -> None:
+        self.error = error
+        fields = error.fields if error else {}
+        for file, editor in self.editors.items():
+            at_fault = fields.get("file") == FILES[file] and fields.get("line", "").isdecimal()
+            editor.mark("editing-failed", [int(fields["line"])] if at_fault else [])
+            if at_fault:
+                self.file = file
+                self.draw()
+                editor.reveal(int(fields["line"]))
+        self.draw_output()
+
+    @property
+    def ran(self) -> str:
+        """The source that the heatmaps come from."""
+        return app.state.setup.design.source or self.shipped.source
+
+    async def show_step(self, line: int) -> None:
+        if self.file == "source":
+            await lines.show_step(self.editors["source"], self.ran, line)
+
+    def point(self, reveal: bool) -> None:
+        lines.point(self.editors["source"], self.ran, reveal)
+
+    def draw(self) -> None:
+        if not self.is_open:
+            return
+        waiting = desk.current().waiting
+        self.file = self.file if self.text(self.file) is not None else "source"
+        dom.put("editing-bar", button("close", class_="quiet") if waiting else self._bar())
+        dom.put("editing-offer", self._consent() if waiting else Markup())
+        holder, editor = dom.get("editing-text"), self.editors[self.file]
+        holder.hidden = waiting
+        editor.view.contentDOM.setAttribute("aria-label", FILES[self.file])
+        if not holder.contains(editor.view.dom):
+            holder.replaceChildren(editor.view.dom)
+        self.draw_status()
+        self.draw_output()
+
+    def _bar(self) -> Markup:
+        tabs = (
+            button("file", name, id=f"editing-{x}", data_file=x, aria_pressed=x == self.file)
+            for x, name in FILES.items()
+            if self.text(x) is not None
+        )
+        return join(
+            tag("div", tabs, class_="tabs"),
+            menu.select(self.editors["source"].text, self.text("recipe")),
+            button("close", "×", class_="quiet", aria_label=app.say("editing.close")),
+        )
+
+    def _consent(self) -> Markup:
+        design = desk.current().work.setup.design
+        changes = (
+            diff(file, getattr(self.shipped, file) or "", text)
+            for file in FILES
+            if (text := getattr(design, file)) is not None
+        )
+        return join(
+            tag("h2", app.say("editing.consent_title")),
+            tag("p", app.say("editing.consent_text")),
+            tag("div", button("consent", class_="primary"), button("decline"), class_="row"),
+            changes,
+        )
+
+    def draw_status(self) -> None:
+        if not self.is_open:
+            return
+        saved = desk.current()
+        source = self.editors["source"]
+        step = lines.steps(source).get(source.line) if self.file == "source" else None
+        not_run = saved.drafts != Drafts.of(app.state.setup.design)
+        status = join(
+            button("run", id="editing-run", class_="primary"),
+            tag("button", app.say("editing.stop"), type="button", data_action="stop"),
+            tag("span", app.say("editing.not_run" if not_run else "editing.keys"), class_="muted"),
+            step and button("heatmap", app.say("editing.heatmap", step=step), class_="link"),
+        )
+        dom.put("editing-status", Markup() if saved.waiting else status)
+
+    def draw_output(self) -> None:
+        if not self.is_open or app.outline is None:
+            return
+        if self.error:
+            printed = self.error.fields.get("printed", "")
+            text = join(self.error.message(app.state.lang), " ", app.say("editing.last_good"))
+            failure = tag("p", text, id="editing-error", class_="notice bad", role="alert")
+        else:
+            printed, failure = self.shipped.printed + app.outline.printed, Markup()
+        label = app.say("editing.printed")
+        output = printed and tag("pre", printed, role="log", aria_label=label, tabindex=0)
+        dom.put("editing-output", join(failure, output))
+
+
+dock = Dock()
+desk.listeners.append(dock.draw_status)
+_offered = ""  # the work that the editor last opened itself for
+
+
+@app.on_change
+async def follow(old: State, new: State) -> None:
+    global _offered
+    saved = desk.current()
+    needs_attention = saved.waiting or (desk.problem is not None and saved.drafts != Drafts())
+    if needs_attention and desk.name != _offered:
+        _offered = desk.name
+        await dock.open()
+    elif dock.is_open:
+        await dock.follow()
+        dock.point(reveal=old.step != new.step)
+
+
+@app.action("editing.open")
+async def open_editor(_: Any) -> None:
+    await dock.open()
+
+
+@app.action("editing.close")
+def close(_: Any) -> None:
+    dock.close()
+
+
+@app.action("editing.toggle")
+async def toggle(_: Any) -> None:
+    if dock.is_open:
+        dock.close()
+    else:
+        await dock.open()
+
+
+@app.action("editing.file")
+def choose_file(tab: Any) -> None:
+    dock.file = tab.dataset.file
+    dock.draw()
+
+
+@app.action("editing.run")
+async def run(_: Any) -> None:
+    await dock.run()
+
+
+@app.action("editing.heatmap")
+async def show_heatmap(_: Any) -> None:
+    await dock.show_step(dock.editors["source"].line)
+
+
+@app.action("editing.line")
+async def show_line(source: Any) -> None:
+    dock.file = "source"
+    await dock.open()
+    lines.go_to(dock.editors["source"], dock.ran, int(source.dataset.line))
+
+
+@app.action("editing.example")
+def preview_example(select: Any) -> None:
+    shown = menu.preview(select.value, dock.editors["source"].text, dock.text("recipe"))
+    dom.put("editing-offer", shown)
+
+
+@app.action("editing.cancel")
+def cancel_example(_: Any) -> None:
+    dom.get("editing-examples").value = ""
+    dock.draw()
+
+
+@app.action("editing.apply")
+async def apply_example(source: Any) -> None:
+    example, text = menu.edited(
+        source.dataset.example, dock.editors["source"].text, dock.text("recipe")
+    )
+    dock.file = example.file
+    cancel_example(None)
+    dock.editors[example.file].change(text)
+    await dock.run(example.text)
+    if dock.error is None and (step := menu.step_of(example)):
+        await app.update(step=step, view="", record=False)

@@ -1,0 +1,49 @@
+"""The menu of example edits, and the diff that each shows before it is applied."""
+
+from anatomy import examples
+from anatomy.examples import Example
+from anatomy.render.markup import Markup, join, tag
+from web import app
+from web.editing.parts import button, diff
+
+
+def select(source: str, recipe: str | None) -> Markup:
+    lang, title = app.state.lang, app.say("editing.examples")
+    fitting = examples.fitting(source, recipe, app.shown().outline.about.family)
+    options = (
+        tag("option", x.title.text(lang), value=x.name, disabled=x not in fitting)
+        for x in examples.examples()
+    )
+    return tag(
+        "select",
+        tag("option", title, value=""),
+        options,
+        id="editing-examples",
+        data_action="editing.example",
+        aria_label=title,
+    )
+
+
+def edited(name: str, source: str, recipe: str | None) -> tuple[Example, str]:
+    """An example, and the new text of the file that it changes."""
+    example = examples.find(name)
+    source, recipe = examples.apply(example, source, recipe)
+    return example, source if example.file == "source" else recipe or ""
+
+
+def preview(name: str, source: str, recipe: str | None) -> Markup:
+    if not name:
+        return Markup()
+    example, text = edited(name, source, recipe)
+    apply = button("apply", class_="primary", data_example=name)
+    return join(
+        tag("p", example.description.text(app.state.lang)),
+        tag("div", apply, button("cancel"), class_="row"),
+        diff(example.file, source if example.file == "source" else recipe or "", text),
+    )
+
+
+def step_of(example: Example) -> str | None:
+    """The first step or weight that shows the example's effect."""
+    names = app.shown().entries
+    return next((name for name in names if name.endswith(f".{example.step}")), None)
