@@ -50,7 +50,7 @@ def test_updates_that_do_not_sum_to_the_output_are_reported(values):
 @pytest.mark.parametrize("line", ["attn_out = attn @ V", JOIN + " @ w.W_O"])
 def test_a_missing_step_is_reported(line):
     run = edit(random_model(), line + "  #", line + "  # no step:").run(TEXT)
-    with pytest.raises(StepError, match="decoder.0.Y"):
+    with pytest.raises(StepError, match=r"decoder\.0\.Y"):
         split(run, "decoder.0", 0)
 
 

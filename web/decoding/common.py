@@ -52,9 +52,13 @@ def selector(
     return field(caption, tag("select", choices, **attributes))
 
 
+async def set_keys(**keys: str | None) -> None:
+    await app.update(extra=app.wanted.with_keys(**keys).extra)
+
+
 @app.action("decoding.option")
 async def set_option(control: Any) -> None:
-    await app.update(extra=app.state.with_keys(**{control.name: control.value or None}).extra)
+    await set_keys(**{control.name: control.value or None})
 
 
 @app.before_change

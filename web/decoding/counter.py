@@ -12,7 +12,7 @@ from anatomy.render.analysis import parameters
 from anatomy.render.markup import Markup, join, tag
 from anatomy.views import Outline
 from web import app, dom
-from web.decoding.common import fetch, field, or_reason
+from web.decoding.common import fetch, field, or_reason, set_keys
 from web.state import State
 
 _NUMBERS = [each.name for each in fields(Sizes) if each.name != "tied"]
@@ -29,6 +29,7 @@ async def show(state: State, outline: Outline) -> Markup:
         tag(
             "button",
             say(state.lang, f"parameters.{name}"),
+            id=f"decoding-{name}",
             class_="chip",
             name="sizes",
             value=_write(sizes),
@@ -58,7 +59,7 @@ async def set_sizes(_: Any) -> None:
     numbers = {name: typed.whole(dom.get(f"decoding-{name}").value) for name in _NUMBERS}
     sizes = Sizes(**numbers, tied=dom.get("decoding-tied").checked)
     count_sizes(sizes)  # refuses a size out of range before it reaches the address
-    await app.update(extra=app.state.with_keys(sizes=_write(sizes)).extra)
+    await set_keys(sizes=_write(sizes))
 
 
 def _write(sizes: Sizes) -> str:

@@ -79,7 +79,7 @@ def _layout(state: State, outline: Outline, forecast: Forecast) -> Markup:
     any_word = tag(
         "form",
         tag("label", say(lang, "generate.any_word"), for_="decoding-word"),
-        tag("input", id="decoding-word", autocapitalize="off", required=True),
+        tag("input", id="decoding-word", autocapitalize="off", required=True, data_keep=True),
         tag("button", say(lang, "generate.append"), disabled=forecast.stop is not None),
         class_="row",
         data_action="decoding.word",
@@ -104,10 +104,10 @@ def _tokens(state: State, place: int) -> Markup:
 
 async def _pick(setup: Setup, chosen: int | None = None) -> tuple[Setup, Pick] | None:
     """The setup with one more token, or None if the reader has gone elsewhere meanwhile."""
-    before, seed = app.state.setup, settings.seed_of(app.state)
+    before, seed = app.wanted.setup, settings.seed_of(app.wanted)
     pick = await ask(generation.pick, setup, seed, chosen, setup == before)
-    now = app.state.setup
-    if replace(now, sampling=before.sampling) != before:
+    now = app.wanted.setup
+    if not _has_same_text(now, before):
         return None
     _session.trail = trail.extend(_session.trail, setup, seed, pick)
     return replace(now, generated=(*setup.generated, pick.score.id)), pick
@@ -116,7 +116,7 @@ async def _pick(setup: Setup, chosen: int | None = None) -> tuple[Setup, Pick] |
 async def _append(chosen: int | None) -> None:
     _session.running = False
     async with _session.turn:
-        if picked := await _pick(app.state.setup, chosen):
+        if picked := await _pick(app.wanted.setup, chosen):
             await app.update(setup=picked[0])
 
 
@@ -143,31 +143,33 @@ async def run_or_pause(_: Any) -> None:
         return
     async with _session.turn:
         try:
-            await app.update()  # shows Pause
+            await app.update(record=False)  # shows Pause
             await _run_on()
         finally:
             _session.running = False
-            await app.refresh()
+            await app.update(record=False)
 
 
 async def _run_on() -> None:
     """A small model redraws everything for each token. A real one redraws only its text."""
-    setup, record = app.state.setup, True
-    while _session.running and (picked := await _pick(setup)):
+    setup, record = app.wanted.setup, True
+    while picked := await _pick(setup):
         setup, pick = picked
-        if setup.design.is_checkpoint:
-            if app.state.view == "generate":
-                dom.put("decoding-text", _tokens(app.state, len(setup.generated)))
-        else:
+        is_last = pick.stop is not None or not _session.running
+        if is_last or not setup.design.is_checkpoint:
             await app.update(setup=setup, record=record)
-            await asyncio.sleep(0 if pick.stop else _PACE)
-            if app.state.setup.generated != setup.generated:
+            if is_last:
                 return
-            setup, record = app.state.setup, False
-        if pick.stop:
-            break
-    if trail.start_of(setup) == trail.start_of(app.state.setup):
-        await app.update(setup=setup, record=record)
+            await asyncio.sleep(_PACE)
+            if not (_session.running and _has_same_text(setup, app.wanted.setup)):
+                return
+            setup, record = app.wanted.setup, False
+        elif app.state.view == "generate":
+            dom.put("decoding-text", _tokens(app.state, len(setup.generated)))
+
+
+def _has_same_text(first: Setup, second: Setup) -> bool:
+    return replace(first, sampling=second.sampling) == second
 
 
 @app.action("decoding.revisit")
@@ -184,7 +186,7 @@ async def _go(place: int | None) -> None:
     """Shows the step that chose a token (by default the last), with its settings of the time."""
     _session.running = False
     async with _session.turn:
-        state, turns = app.state, _session.trail.turns
+        state, turns = app.wanted, _session.trail.turns
         place = max(len(state.setup.generated) - 1, 0) if place is None else place
         setup = replace(state.setup, generated=_session.trail.ids[:place])
         if place < len(turns) and (then := turns[place].setup):
@@ -197,4 +199,4 @@ async def restart(_: Any) -> None:
     _session.running = False
     async with _session.turn:
         _session.trail = trail.Trail()
-        await app.update(setup=replace(app.state.setup, generated=()))
+        await app.update(setup=replace(app.wanted.setup, generated=()))

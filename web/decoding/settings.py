@@ -8,6 +8,7 @@ from anatomy.catalogue import say
 from anatomy.render.markup import Markup, tag
 from anatomy.sampling import MAX_SEED, check, check_whole
 from web import app
+from web.decoding.common import set_keys
 from web.state import State
 
 # Each slider's least value, greatest value and step. The boxes beside them take any value.
@@ -32,12 +33,12 @@ def html(state: State) -> Markup:
         slider = tag(
             "input", id=f"decoding-{name}-slider", name=name, type="range", min=least, max=most,
             step=step, value=most if value is None else value, aria_label=label,
-            data_action="decoding.slide", data_live=True,
+            data_action="decoding.slide", data_live=True, data_keep=True,
         )  # fmt: skip
         box = tag(
             "input", id=f"decoding-{name}", name=name, value="" if value is None else f"{value:g}",
             placeholder=say(state.lang, "generate.off") if name in _OPTIONAL else None,
-            inputmode="decimal", data_action="decoding.type",
+            inputmode="decimal", data_action="decoding.type", data_keep=True,
         )  # fmt: skip
         rows.append([tag("label", label, for_=f"decoding-{name}"), slider, box])
     seed = [
@@ -48,7 +49,7 @@ def html(state: State) -> Markup:
         ),
         tag(
             "input", id="decoding-seed", value=state.extra.get("draw_seed", 0),
-            inputmode="numeric", data_action="decoding.seed",
+            inputmode="numeric", data_action="decoding.seed", data_keep=True,
         ),
     ]  # fmt: skip
     return tag("div", rows, seed, class_="decoding-settings")
@@ -68,17 +69,17 @@ async def type_in(box: Any) -> None:
 async def _set(name: str, text: str, record: bool) -> None:
     read = typed.whole if name == "top_k" else typed.number
     value: Any = None if name in _OPTIONAL and not text.strip() else read(text)
-    sampling = replace(app.state.setup.sampling, **{name: value})
+    sampling = replace(app.wanted.setup.sampling, **{name: value})
     check(sampling)
-    await app.update(setup=replace(app.state.setup, sampling=sampling), record=record)
+    await app.update(setup=replace(app.wanted.setup, sampling=sampling), record=record)
 
 
 @app.action("decoding.seed")
 async def set_seed(box: Any) -> None:
-    await app.update(extra=app.state.with_keys(draw_seed=str(_seed(box.value))).extra)
+    await set_keys(draw_seed=str(_seed(box.value)))
 
 
 @app.action("decoding.reseed")
 async def next_seed(_: Any) -> None:
-    seed = (seed_of(app.state) + 1) % (MAX_SEED + 1)
-    await app.update(extra=app.state.with_keys(draw_seed=str(seed)).extra)
+    seed = (seed_of(app.wanted) + 1) % (MAX_SEED + 1)
+    await set_keys(draw_seed=str(seed))

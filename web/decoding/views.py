@@ -10,7 +10,7 @@ from anatomy.render.markup import Markup, join, tag
 from anatomy.sampling import check_whole
 from anatomy.views import Outline, Stack
 from web import app
-from web.decoding.common import fetch, field, or_reason, selector
+from web.decoding.common import fetch, field, or_reason, selector, set_keys
 from web.state import State
 
 _LETTERS = ("a", "b", "c")
@@ -85,13 +85,13 @@ async def show_embeddings(state: State, outline: Outline) -> Markup:
 @app.action("decoding.words")
 async def set_words(form: Any) -> None:
     words = {letter: form.elements.namedItem(letter).value.strip() or None for letter in _LETTERS}
-    await app.update(extra=app.state.with_keys(**words).extra)
+    await set_keys(**words)
 
 
 @app.action("decoding.stack")
 async def set_stack(control: Any) -> None:
     cleared = dict.fromkeys(("token", *_LETTERS))
-    await app.update(extra=app.state.with_keys(stack=control.value, **cleared).extra)
+    await set_keys(stack=control.value, **cleared)
 
 
 def _example(outline: Outline, stack: Stack) -> tuple[str, ...]:
@@ -140,4 +140,4 @@ def _dim(state: State) -> int:
 async def set_dims(box: Any) -> None:
     first = typed.whole(box.value)
     check_whole("dims", first, least=0, most=int(box.max))
-    await app.update(extra=app.state.with_keys(dims=str(first)).extra)
+    await set_keys(dims=str(first))

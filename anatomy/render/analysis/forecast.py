@@ -46,6 +46,7 @@ def _row(bar: Bar, forecast: Forecast, lang: Language, hidden: Collection[Cell])
     choose = tag(
         "button",
         score.word,
+        id=f"decoding-choose-{score.id}",
         class_="chip",
         data_action="decoding.choose",
         value=score.id,
