@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from js import shell
@@ -18,6 +19,9 @@ R = TypeVar("R")
 # Edited code checks a shorter deadline itself. This one is for a call that never returns to it.
 PATIENCE_SECONDS = 20
 
+_PRESETS = [name for name in runtime.BUNDLES if name.startswith("presets/")]
+_ASSETS = ("worker", "wasm", "emscripten", "python", "core", "library", "engine", *_PRESETS)
+
 _mounts: dict[str, Mapping[str, Any]] = {}
 _modules: set[str] = set()
 _background: set[asyncio.Future[None]] = set()
@@ -32,10 +36,10 @@ class Worker:
         self.given: dict[str, object] = {}
         self.turn = asyncio.Lock()
 
-    async def ask(self, request: str, designs: list[Design]) -> str:
+    async def ask(self, request: str, is_slow: bool) -> str:
         async with self.turn:
-            await self.prepare(_bundles_of(designs))
-            if any(design.is_checkpoint for design in designs):
+            await self.prepare()
+            if is_slow:
                 return await self.send("ask", request)
             timer = asyncio.get_running_loop().call_later(
                 PATIENCE_SECONDS, self.end, "unresponsive"
@@ -45,22 +49,21 @@ class Worker:
             finally:
                 timer.cancel()
 
-    async def prepare(self, bundles: list[str]) -> None:
+    async def prepare(self) -> None:
         """Boots the worker if need be, and gives it whatever it does not have yet."""
         if self.sandbox is None:
-            names = ("worker", "wasm", "emscripten", "python", "core", "library", "engine")
-            source, *parts = await asyncio.gather(*map(runtime.download, names))
+            source, *parts = await asyncio.gather(*map(runtime.download, _ASSETS))
             self.check()
             self.sandbox = shell.startWorker(source)
             await self.send("boot", *parts)
-        for name in [name for name in bundles if name not in self.given]:
-            self.given[name] = await self.send("unpack", await runtime.download(name))
         for name in _modules - self.given.keys():
             source = await runtime.download(f"modules/{name}")
             self.given[name] = await self.send("module", name, source)
         for folder, files in list(_mounts.items()):
             if self.given.get(folder) is not files:
-                await self.send("mount", folder, to_js(list(files.items())))
+                if await self.send("mount", folder, to_js(list(files.items()))) == "no blobs":
+                    for name, blob in files.items():
+                        await self.send("write", f"{folder}/{name}", await blob.arrayBuffer())
                 self.given[folder] = files
 
     async def send(self, action: str, *args: object) -> str:
@@ -89,10 +92,6 @@ def _living() -> Worker:
     return _worker
 
 
-def _bundles_of(designs: list[Design]) -> list[str]:
-    return list({f"presets/{design.preset}" for design in designs} & runtime.BUNDLES)
-
-
 async def ask(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
     """Calls a request of the engine, in the worker if any model that it names has to run there."""
     subjects = [arg for arg in args if isinstance(arg, Setup | Design)]
@@ -100,15 +99,26 @@ async def ask(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) ->
     if any(design.has_code or design.is_checkpoint for design in designs):
         from anatomy.engine import remote
 
-        reply = await _living().ask(remote.call(function, *args, **kwargs), designs)
+        is_slow = any(design.is_checkpoint for design in designs)
+        reply = await _living().ask(remote.call(function, *args, **kwargs), is_slow)
         return remote.result(function, reply)
-    await runtime.need(*_bundles_of(designs))
-    try:
-        return function(*args, **kwargs)
-    except ImportError:
-        # The page starts with only the modules that import statements name.
-        await runtime.need("library")
-        return function(*args, **kwargs)
+    tried = set()
+    while True:
+        try:
+            return function(*args, **kwargs)
+        except (ImportError, FileNotFoundError) as error:
+            bundle = _bundle_with(error)
+            if bundle in tried or bundle not in runtime.BUNDLES:
+                raise
+        tried.add(bundle)
+        await runtime.need(bundle)
+
+
+def _bundle_with(missing: ImportError | FileNotFoundError) -> str:
+    """The page starts without the large presets, and with only the modules that it imports."""
+    if isinstance(missing, ImportError):
+        return "library"
+    return f"presets/{Path(missing.filename).name.partition('.')[0]}"
 
 
 def warm() -> None:
@@ -117,7 +127,7 @@ def warm() -> None:
     async def boot(worker: Worker) -> None:
         async with worker.turn:
             with suppress(AnatomyError):
-                await worker.prepare([])
+                await worker.prepare()
 
     _background.add(task := asyncio.ensure_future(boot(_living())))
     task.add_done_callback(_background.discard)

@@ -4,15 +4,14 @@ import gzip
 import re
 from pathlib import Path
 
-from anatomy import content
 from anatomy.site.bundles import bundles, pack
 from anatomy.site.document import document
 from anatomy.site.downloads import node_modules
 from anatomy.site.font import math_font
 from anatomy.site.licences import licences
-from anatomy.site.own import read_own
+from anatomy.site.presets import presets
 from anatomy.site.scripts import scripts
-from anatomy.site.tools import BuildError, cached, digest, read_tree, write_tree
+from anatomy.site.tools import BuildError, cached, digest, write_tree
 
 START = ("wasm", "python", "core", "emscripten", "pyscript", "font")
 ASSET = re.compile(r"[\w-]+\.[0-9a-f]{16}\.bin")
@@ -22,7 +21,7 @@ WORTH_CACHING = 300_000
 def build(out: Path, own: Path | None = None) -> None:
     """`own` is a teacher's folder of presets and lessons, laid over the built-in ones."""
     _check_destination(out)
-    python = bundles(read_tree(content.PRESETS, "presets/") | (read_own(own) if own else {}))
+    python = bundles(presets(own))
     javascript = scripts()
     pyodide = node_modules() / "pyodide"
     assets = {

@@ -31,9 +31,10 @@ for name in NAMES:
         importlib.import_module(name)
     except ImportError:
         pass  # a name from a module, or a library for CPython only
-files = [vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")]
+files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
 with open("/job/files", "w") as out:
-    out.writelines(file.split("/", 2 if file.startswith("/packages/") else 3)[-1] + "\\n" for file in files if isinstance(file, str))
+    for file in filter(None, files):
+        print(file.removeprefix("/packages/").removeprefix("/lib/python314.zip/"), file=out)
 """
 
 

@@ -44,6 +44,12 @@ class Host:
         self._server.shutdown()
         self._server.server_close()
 
+    def warm_up(self):
+        """Compresses ahead, so that a timed visit does not wait for it."""
+        for file in self.folder.rglob("*"):
+            if file.suffix in COMPRESSED:
+                _gzipped(file.read_bytes())
+
     def pace(self, size):
         """All connections share one line."""
         with self._line:

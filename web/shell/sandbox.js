@@ -26,17 +26,23 @@ export function startWorker(source) {
     waiting.splice(0).forEach((resolve) => resolve(ending));
   }
 
+  function crash(cause) {
+    console.warn("The worker crashed:", cause);
+    end("crashed");
+  }
+
   port.onmessage = ({ data }) =>
-    typeof data === "string" ? waiting.shift()?.({ reply: data }) : end("crashed");
+    typeof data === "string" ? waiting.shift()?.({ reply: data }) : crash(data?.error);
   worker.onerror = (event) => {
     event.preventDefault();
-    end("crashed");
+    crash(event.message);
   };
 
   /** Resolves to {reply}, or to {ended} with the reason why there will be none. */
   const send = (action, ...args) =>
     ending ? Promise.resolve(ending) : new Promise((resolve) => {
-      port.postMessage([action, args]);
+      // A checkpoint's file is too large to copy.
+      port.postMessage([action, args], action === "write" ? [args[1]] : []);
       waiting.push(resolve);
     });
   return { send, end };

@@ -1,6 +1,6 @@
 // The isolated worker: plain Pyodide that answers the engine's requests, one at a time.
 
-import { boot, unpack } from "./interpreter.js";
+import { boot } from "./interpreter.js";
 
 // The security policy already denies the network. This takes away the means as well.
 const WITHHELD = [
@@ -16,8 +16,7 @@ function withhold() {
 }
 
 const importBytes = (bytes) =>
-  import(`data:text/javascript;base64,${toBase64(bytes)}`);
-const toBase64 = (bytes) => new FileReaderSync().readAsDataURL(new Blob([bytes])).split(",")[1];
+  import(`data:text/javascript,${encodeURIComponent(new TextDecoder().decode(bytes))}`);
 
 let pyodide, serve;
 
@@ -30,18 +29,25 @@ const actions = {
     serve = pyodide.pyimport("anatomy.engine.remote").serve;
     pyodide.pyimport("anatomy.engine.core");
   },
-  unpack(bundle) {
-    unpack(pyodide.FS, bundle);
-    pyodide.pyimport("importlib").invalidate_caches();
-  },
   async module(name, source) {
     pyodide.registerJsModule(`js_${name}`, { ...(await importBytes(source)) });
   },
+  /** Blobs are read only as Python asks for their bytes. */
   mount(folder, files) {
     const { FS } = pyodide;
     FS.mkdirTree(folder);
     if (FS.isRoot(FS.lookupPath(folder).node)) FS.unmount(folder);
-    FS.mount(FS.filesystems.WORKERFS, { blobs: files.map(([name, data]) => ({ name, data })) }, folder);
+    try {
+      new FileReaderSync().readAsText(new Blob(["?"]));
+    } catch {
+      return "no blobs"; // WebKit reads none in a worker without an origin
+    }
+    const blobs = files.map(([name, data]) => ({ name, data }));
+    FS.mount(FS.filesystems.WORKERFS, { blobs }, folder);
+  },
+  write(path, buffer) {
+    pyodide.FS.mkdirTree(pyodide.PATH.dirname(path));
+    pyodide.FS.writeFile(path, new Uint8Array(buffer), { canOwn: true });
   },
   ask: (request) => serve(request),
 };
@@ -53,9 +59,6 @@ self.onmessage = ({ ports: [port] }) => {
   port.onmessage = ({ data: [action, args] }) => {
     queue = queue
       .then(() => actions[action](...args))
-      .then((text) => reply(text ?? ""), (error) => {
-        console.warn(error);
-        reply(null);
-      });
+      .then((text) => reply(text ?? ""), (error) => reply({ error: String(error) }));
   };
 };

@@ -1,0 +1,151 @@
+"""Drives the system's Firefox and WebKitGTK, which Playwright cannot, by WebDriver's commands."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+from glob import glob
+from http.client import HTTPConnection
+
+import pytest
+
+PATIENCE = 90
+ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
+# Marionette's name for a command, and WebDriver's path.
+PATHS = {
+    "Navigate": "url",
+    "ExecuteScript": "execute/sync",
+    "FindElement": "element",
+    "ElementClick": "element/{id}/click",
+    "TakeScreenshot": "screenshot",
+}
+
+
+def until(check, what):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := check()):
+        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        time.sleep(0.1)
+    return found
+
+
+class Tab:
+    def __init__(self, command):
+        self.command = command
+
+    def go(self, url):
+        self.command("Navigate", url=url)
+
+    def run(self, script, *args):
+        return self.command("ExecuteScript", script=script, args=args)
+
+    def wait(self, selector):
+        until(lambda: self.run("return !!document.querySelector(arguments[0])", selector), selector)
+
+    def text(self, selector):
+        return self.run("return document.querySelector(arguments[0]).textContent", selector)
+
+    def click(self, selector):
+        self.wait(selector)
+        element = self.command("FindElement", using="css selector", value=selector)
+        self.command("ElementClick", id=element[ELEMENT])
+
+
+def _program(*names):
+    found = next(filter(None, map(shutil.which, names)), None)
+    return found or pytest.fail(f"{names[0]} is not installed: see docs/browsers.md", pytrace=False)
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def _started(command, port, home):
+    """Runs a program in a home of its own, and connects once it listens."""
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    process = subprocess.Popen(
+        command,
+        env=settings | {"HOME": str(home)},
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+    def connect():
+        try:
+            return socket.create_connection(("127.0.0.1", port), PATIENCE)
+        except ConnectionRefusedError:
+            return None
+
+    try:
+        with until(connect, command[0]) as connection:
+            yield connection
+    finally:
+        os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+
+
+@contextmanager
+def firefox(home):
+    port = _free_port()
+    preferences = {
+        "marionette.port": port,
+        "remote.prefs.recommended": True,
+        # Firefox's own look-ups of updates and settings go nowhere.
+        "network.dns.disabled": True,
+    }
+    lines = (f"user_pref({json.dumps(k)}, {json.dumps(v)});\n" for k, v in preferences.items())
+    (home / "user.js").write_text("".join(lines))
+    options = ["--headless", "--marionette", "--width=1366", "--height=900", "--profile", home]
+    with _started([_program("firefox-esr", "firefox"), *options], port, home) as connection:
+        stream = connection.makefile("rb")
+
+        def receive():
+            return json.loads(stream.read(int(b"".join(iter(lambda: stream.read(1), b":")))))
+
+        def command(name, **parameters):
+            message = json.dumps([0, 0, f"WebDriver:{name}", parameters]).encode()
+            connection.sendall(b"%d:%s" % (len(message), message))
+            _, _, error, result = receive()
+            assert error is None, error
+            return result and result.get("value")
+
+        receive()
+        command("NewSession")
+        yield Tab(command)
+
+
+@contextmanager
+def webkit(home):
+    port = _free_port()
+    driver = [_program("xvfb-run"), "-a", "-s", "-screen 0 1440x1000x24"]
+    driver += [_program("WebKitWebDriver"), f"--port={port}"]
+    binary = _program("MiniBrowser", *glob("/usr/lib/*/webkit2gtk-*/MiniBrowser"))
+
+    def request(method, path, body):
+        connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+        connection.request(method, path, body and json.dumps(body))
+        response = connection.getresponse()
+        value = json.load(response)["value"]
+        assert response.status == 200, value
+        return value
+
+    with _started(driver, port, home):
+        browser = {"binary": binary, "args": ["--automation", "--geometry=1366x900"]}
+        wishes = {"capabilities": {"alwaysMatch": {"webkitgtk:browserOptions": browser}}}
+        session = "/session/" + request("POST", "/session", wishes)["sessionId"]
+
+        def command(name, **parameters):
+            method = "GET" if name == "TakeScreenshot" else "POST"
+            return request(
+                method, f"{session}/{PATHS[name].format(**parameters)}", parameters or None
+            )
+
+        yield Tab(command)
+        request("DELETE", session, None)
