@@ -10,6 +10,7 @@ from anatomy.course.library import Item
 from anatomy.course.prose import Context, html
 from anatomy.course.script import HOME, REAL, Fact, Span
 from anatomy.course.sheet import Sheet
+from anatomy.course.visit import Whereabouts
 from anatomy.render.markup import Child, Markup, join, tag
 
 
@@ -18,8 +19,7 @@ class Situation:
     """What the panel shows besides the lesson's text."""
 
     attempt: asking.Attempt
-    is_away: bool = False  # the page shows none of the lesson's scenes
-    is_visiting: bool = False  # it shows one of them, but not the lesson's own
+    whereabouts: Whereabouts = "home"
     unfolded: Collection[str] = ()
     related: Sequence[Item] = ()  # exercises, and what comes next
 
@@ -157,24 +157,24 @@ def _section(section: Section, sheet: Sheet, situation: Situation, context: Cont
 
 
 def _notice(sheet: Sheet, situation: Situation, lang: Language) -> Markup | None:
-    facts = [fact for _, fact in sheet.facts.values()]
+    where, facts = situation.whereabouts, [fact for _, fact in sheet.facts.values()]
     false, missing = (sum(fact.kind == kind for fact in facts) for kind in ("false", "missing"))
     said = [
         say(lang, "course.notice.false", count=false) if false else "",
         say(lang, "course.notice.missing", count=missing) if missing else "",
     ]
-    if situation.is_away and not (false or missing):
+    if where == "away" and not (false or missing):
         said = [say(lang, f"course.notice.away_{sheet.item.shelf}")]
-    if situation.is_visiting:
+    if where == "visiting":
         said.insert(0, say(lang, "course.notice.visiting"))
-    elif not situation.is_away:
+    elif where == "home":
         faults = [*sheet.lesson.problems, *sheet.readings[HOME].problems]
         faults += [fact.problem for fact in facts if fact.problem]
         said += [fault.message.text(lang) for fault in faults[:1]]
     if not any(said):
         return None
     is_edited = sheet.home.design.is_edited and (false or missing)
-    has_way_back = situation.is_away or situation.is_visiting or is_edited
+    has_way_back = where != "home" or is_edited
     return tag(
         "div",
         tag("span", " ".join(filter(None, said))),

@@ -56,7 +56,7 @@ class World:
         setup = parent(scene.parent) if scene.parent else Setup()
         if scene.preset is not None:
             setup = Setup(Design(scene.preset), setup.text)
-        if self.root and name == HOME:
+        if self.root and name == HOME and scene.example is None:
             setup = Setup(self.root)
         if scene.text is not None:
             setup = Setup(setup.design, scene.text)

@@ -91,7 +91,8 @@ def test_words_are_taken_in_any_order_but_must_be_complete(sheet, answer, is_rig
 
 
 def test_the_model_decides_between_choices_that_are_claims(sheet):
-    body = '## Question\nWho?\n\n- [猫]{best(attn[0, 0, :]) == "猫"}\n- [花]{best(attn[0, 0, :]) == "花"}'
+    choices = [f'- [{word}]{{best(attn[0, 0, :]) == "{word}"}}' for word in ("猫", "花")]
+    body = "\n".join(["## Question", "Who?", *choices])
     assert sheet(body).key.values == (1,)
     assert sheet(body, "text: 私 は 猫 が 好き").key.values == (0,)
 

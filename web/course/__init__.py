@@ -9,7 +9,7 @@ from web.state import State
 
 # Each action, and the module whose function of that name handles it.
 _ACTIONS = {
-    "reading": ("choose", "previous", "next", "close", "back", "follow", "fold", "real"),
+    "moving": ("choose", "previous", "next", "close", "back", "follow", "fold", "real"),
     "answering": ("answer", "show"),
     "menu": ("open", "print", "worksheet"),
     "student": ("identify", "save", "load"),
@@ -35,9 +35,9 @@ for _module, _names in _ACTIONS.items():
 async def _fill_in(state: State, keys: dict[str, str]) -> State:
     if not any(key in keys for key in (*KEYS, "seed")):
         return state
-    from web.course import reading
+    from web.course import moving
 
-    return await reading.from_address(state, keys)
+    return await moving.from_address(state, keys)
 
 
 @app.on_change

@@ -14,9 +14,9 @@ from web.worker import ask
 
 async def on_answer(form: Any) -> None:
     opened, state = reading.current, app.state
-    if opened is None or opened.sheet.key is None:
+    if opened is None or opened.visit.sheet.key is None:
         return
-    sheet, key, design = opened.sheet, opened.sheet.key, None
+    sheet, key, design = opened.visit.sheet, opened.visit.sheet.key, None
     answer = "" if key.kind == "design" else str(form.elements.namedItem("answer").value)
     try:
         if key.kind == "choice" and not answer:
@@ -33,16 +33,16 @@ async def on_answer(form: Any) -> None:
         opened.attempt = Attempt(answer=answer, refusal=error.message(state.lang))
     else:
         opened.attempt = Attempt(answer=answer, verdict=verdict, passed=key.passed)
-        if opened.counts:
+        if opened.visit.counts:
             progress = student.load()
             record = progress.record(sheet.item.name).tried(answer, verdict.is_right, design)
             student.save(progress.with_record(sheet.item.name, record))
-    await reading.show(app.state)
+    await reading.show()
 
 
 async def on_show(_: Any) -> None:
     if reading.current:
-        name, progress = reading.current.sheet.item.name, student.load()
+        name, progress = reading.current.item.name, student.load()
         student.save(progress.with_record(name, replace(progress.record(name), is_shown=True)))
         reading.current.attempt = Attempt()
-        await reading.show(app.state)
+        await reading.show()

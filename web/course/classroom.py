@@ -71,7 +71,7 @@ async def _mark(files: list[dom.File]) -> None:
 
 
 def _say(text: str) -> None:
-    if dom.document.getElementById("course-marks"):
+    if dom.get("course-marks"):
         dom.put("course-marks", tag("p", text, role="status"))
 
 

@@ -163,7 +163,7 @@ async def _worksheet(_: str) -> Markup:
 
 
 def _value(id: str, default: str) -> str:
-    element = dom.document.getElementById(id)
+    element = dom.get(id)
     return str(element.value) if element else default
 
 

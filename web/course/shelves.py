@@ -1,5 +1,6 @@
 """Finds the course's files, built in or the teacher's own, and evaluates them on the model."""
 
+import sys
 from dataclasses import replace
 
 from anatomy.course import library, reader
@@ -9,16 +10,17 @@ from anatomy.course.sheet import Sheet
 from anatomy.engine import course
 from anatomy.errors import FormatError
 from anatomy.views import Design, Setup
-from web import panels, runtime
+from web import runtime
 from web.state import State
 from web.worker import ask
 
 
 async def items(shelf: Shelf, state: State) -> dict[str, Item]:
     found = library.items(shelf, state.lang)
-    if shelf != "lesson" or not ("work" in state.extra or "share" in state.extra):
+    if (
+        shelf != "lesson" or "web.editing" not in sys.modules
+    ):  # it loads whenever there is saved work
         return found
-    await panels.load("editing")
     from web.editing import desk
 
     own = (Item("lesson", name, text, is_own=True) for name, text in desk.lessons().items())
@@ -61,3 +63,19 @@ async def sheet(item: Item, seed: str, state: State) -> Sheet:
     is_ready = not home.design.is_checkpoint or home.design.preset == state.setup.design.preset
     found = await read(script, home, HOME, state) if is_ready else Reading()
     return Sheet(item, reader.read(item.text), script, home, {HOME: found})
+
+
+async def neighbour(item: Item, by: int, state: State) -> Item | None:
+    shelf = await items(item.shelf, state)
+    place = list(shelf).index(item.id) + by if item.id in shelf else -1
+    return list(shelf.values())[place] if 0 <= place < len(shelf) else None
+
+
+async def related(item: Item, state: State) -> list[Item]:
+    """A lesson's exercises or an exercise's lesson, and then what comes next."""
+    if item.shelf == "exercise":
+        found = [(await items("lesson", state)).get(item.practises)]
+    else:
+        exercises = (await items("exercise", state)).values()
+        found = [each for each in exercises if each.practises == item.id]
+    return list(filter(None, [*found, await neighbour(item, 1, state)]))

@@ -57,11 +57,11 @@ def save(progress: Progress) -> None:
 
 
 async def _redraw() -> None:
-    from web.course import menu, reading
+    from web.course import menu, moving, reading
 
     if reading.current and reading.current.seed != load().seed:
-        await reading.go(reading.current.sheet.item)
-    await reading.show(app.state)
+        await moving.go(reading.current.item)
+    await reading.show()
     await menu.show("progress")
 
 

@@ -14,7 +14,7 @@ from anatomy.names import shorten
 from anatomy.render.markup import Markup, join, tag
 from anatomy.views import Outline
 from web import app, dom, events, panels
-from web.course import menu, reading, shelves
+from web.course import menu, moving, reading, shelves
 
 PAUSE_SECONDS = 0.25  # in typing, before the preview is redrawn
 
@@ -111,7 +111,7 @@ async def on_typed(_: Any) -> None:
 
 
 def _is_current(item: Item) -> bool:
-    return bool(dom.document.getElementById("course-source")) and _item() == item
+    return bool(dom.get("course-source")) and _item() == item
 
 
 async def _preview(item: Item) -> None:
@@ -153,7 +153,7 @@ async def on_insert(element: Any) -> None:
 
 
 async def on_share(element: Any) -> None:
-    await reading.go(_item())
+    await moving.go(_item())
     events.fire("editing.share", element)
 
 
@@ -168,6 +168,6 @@ async def on_delete(_: Any) -> None:
     question = tag("p", app.say("course.write.confirm", title=item.title))
     if await dom.choose(app.say("course.write.delete"), question, options) == "yes":
         if app.state.extra.get("lesson") == item.id:
-            await reading.on_close(None)
+            await moving.on_close(None)
         (await _desk()).delete_lesson(item.id)
     await menu.show("write")

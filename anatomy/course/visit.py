@@ -1,0 +1,94 @@
+"""Relates an open lesson to the run on the page: where the reader is, and what follows them."""
+
+import itertools
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from anatomy.course.script import HOME, REAL, Key, Stop
+from anatomy.course.sheet import Sheet
+from anatomy.views import Cell, Design, Region, Setup
+
+# At the lesson's own scene, at another of its scenes, or somewhere that it does not know.
+Whereabouts = Literal["home", "visiting", "away"]
+
+
+def same_run(a: Setup, b: Setup) -> bool:
+    """A sentence is the same with or without its spaces."""
+
+    def plain(setup: Setup) -> Setup:
+        text, target = ("".join(each.split()) for each in (setup.text or "", setup.target))
+        return replace(setup, text=text, target=target)
+
+    return plain(a) == plain(b)
+
+
+@dataclass(frozen=True)
+class Visit:
+    sheet: Sheet
+    home_key: Key | None
+    bases: dict[str, Setup]  # what each part of the sheet was read from
+
+    @property
+    def is_task(self) -> bool:
+        return self.home_key is not None and self.home_key.kind == "design"
+
+    @property
+    def counts(self) -> bool:
+        """Whether the question has the answer that a teacher's marking will expect."""
+        key, home = self.sheet.key, self.home_key
+        if key is None or home is None:
+            return False
+        return key.values == home.values if key.kind == "choice" else key.text == home.text
+
+    def stop(self, scene: str) -> Stop:
+        """Scenes on a real model are known best to the part that was read on it."""
+        settings = self.sheet.script.scenes.get(scene)
+        is_real = settings is not None and REAL in (scene, settings.parent)
+        reading = self.sheet.readings.get(REAL if is_real else HOME, self.sheet.readings[HOME])
+        return reading.stops.get(scene, Stop(self.sheet.home, None))
+
+    def whereabouts(self, setup: Setup) -> Whereabouts:
+        home = self.sheet.home
+        if self.is_task and setup.design.preset == home.design.preset:
+            home = replace(home, design=setup.design)  # editing is the task
+        if same_run(setup, home):
+            return "home"
+        if REAL in self.bases and same_run(setup, self.sheet.stops[REAL].setup):
+            return "visiting"
+        if any(same_run(setup, base) for base in self.bases.values()):
+            return "away"
+        scenes = (self.stop(name).setup for name in self.sheet.stops)
+        return "visiting" if any(same_run(setup, scene) for scene in scenes) else "away"
+
+    def bases_for(self, setup: Setup) -> dict[str, Setup]:
+        """A lesson follows the page, except to its own scenes. An exercise asks about one run."""
+        where, real = self.whereabouts(setup), self.sheet.stops.get(REAL)
+        if real and real.setup.design.preset == setup.design.preset:
+            is_scene = where == "visiting" and not same_run(setup, real.setup)
+            base = self.bases.get(REAL, real.setup) if is_scene else setup
+            return {HOME: self.bases[HOME], REAL: base}
+        if where == "visiting" or self.sheet.item.shelf == "exercise":
+            return {HOME: self.bases[HOME]}
+        return {HOME: setup if where == "away" or self.is_task else self.sheet.home}
+
+    def readers_design(self, setup: Setup) -> Design:
+        """The edits to take along to another lesson: not those that this one made or asked for."""
+        design = self.bases[HOME].design if self.whereabouts(setup) == "visiting" else setup.design
+        item = self.sheet.item
+        is_ours = item.shelf == "exercise" or (design == self.sheet.home.design and not item.is_own)
+        return Design() if is_ours else design
+
+    def pointed(self, scene: str) -> tuple[Region, ...]:
+        """The cells of a scene that the reader is asked to look at."""
+        facts = self.sheet.facts_of("observe" if self.sheet.item.shelf == "lesson" else "question")
+        reads = (read for fact in facts if fact.kind == "cells" for read in fact.reads)
+        return tuple(dict.fromkeys(read.region for read in reads if read.scene == scene))
+
+    def hidden(self, setup: Setup) -> tuple[Cell, ...]:
+        """The cells of the page's run that would give the answer away."""
+        return tuple(
+            Cell(read.region.step, index)
+            for read in (self.sheet.key.hidden if self.sheet.key else ())
+            if same_run(self.stop(read.scene).setup, setup)
+            for index in itertools.product(*map(range, read.region.start, read.region.stop))
+        )

@@ -1,0 +1,52 @@
+from dataclasses import replace
+
+import pytest
+
+from anatomy.course.script import HOME, REAL
+from anatomy.course.visit import Visit
+from anatomy.views import Cell, Design, Setup, WeightEdit
+
+BODY = """```scene bare
+example: no-scaling
+```
+## Question
+```answer
+answer: attn[0, 0, 3]
+```
+## Real model
+```scene real
+preset: some/model
+text: Hello
+```"""
+EDITED = Design(weight_edits=(WeightEdit(Cell("encoder.0.W_Q", (2, 1)), 0.0),))
+
+
+@pytest.fixture
+def visit(sheet):
+    made = sheet(BODY)
+    return Visit(made, made.key, {HOME: made.home})
+
+
+def test_a_lesson_follows_the_page_except_to_its_own_scenes(visit):
+    home, bare = visit.sheet.home, visit.stop("bare").setup
+    other, real = replace(home, text="私は猫が好き"), Setup(Design("some/model"), "Another text")
+    assert visit.whereabouts(replace(home, text=home.text.replace(" ", ""))) == "home"
+    assert (visit.whereabouts(bare), visit.bases_for(bare)) == ("visiting", {HOME: home})
+    assert (visit.whereabouts(other), visit.bases_for(other)) == ("away", {HOME: other})
+    assert visit.bases_for(real) == {HOME: home, REAL: real}
+
+
+def test_the_reader_takes_their_edits_to_the_next_lesson_but_not_a_scenes(visit):
+    assert visit.readers_design(replace(visit.sheet.home, design=EDITED)) == EDITED
+    assert visit.readers_design(visit.stop("bare").setup) == Design()
+
+
+def test_a_cell_is_hidden_only_in_the_run_that_is_asked_about(visit):
+    assert visit.hidden(visit.sheet.home) == (Cell("encoder.0.attn", (0, 0, 3)),)
+    assert visit.hidden(visit.stop("bare").setup) == ()
+
+
+def test_a_try_does_not_count_once_an_edit_has_changed_the_answer(visit, sheet):
+    edited = sheet(BODY, setup=replace(visit.sheet.home, design=EDITED))
+    assert visit.counts
+    assert not replace(visit, sheet=edited).counts

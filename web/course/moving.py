@@ -1,0 +1,171 @@
+"""Takes the page to a lesson, to one of its scenes, or to the cells that it refers to."""
+
+from dataclasses import replace
+from typing import Any
+
+from anatomy.course import panel
+from anatomy.course.library import Item
+from anatomy.course.script import HOME, REAL, Scene
+from anatomy.course.settings import VIEW_KEYS
+from anatomy.render.markup import Markup
+from anatomy.views import Design, Region, Setup
+from web import app, dom
+from web.course import CLOSED, KEYS, reading, shelves, student
+from web.course.reading import Open
+from web.state import State
+
+
+def _looking_at(region: Region | None) -> dict[str, Any]:
+    if region is None:
+        return {"step": None, "cell": None}
+    sizes = [stop - start for start, stop in zip(region.start, region.stop, strict=True)]
+    head = {"head": region.start[0]} if len(sizes) == 3 and sizes[0] == 1 else {}
+    return {"step": region.step, "cell": region.start if set(sizes) <= {1} else None, **head}
+
+
+def _arrival(open: Open, scene: str, state: State) -> dict[str, Any]:
+    """The state's fields for a scene."""
+    stop, settings = open.visit.stop(scene), open.visit.sheet.script.scenes.get(scene, Scene())
+    keys = {**dict.fromkeys((*KEYS, *VIEW_KEYS)), open.item.shelf: open.item.id}
+    return {
+        "setup": stop.setup,
+        "head": 0,
+        **_looking_at(stop.show),
+        "view": settings.view,
+        "extra": state.with_keys(**{**keys, **settings.view_keys}).extra,
+        "pointed": open.visit.pointed(scene),
+        "hidden": open.hidden(stop.setup),
+    }
+
+
+def _readers_design(state: State) -> Design:
+    is_open = reading.current and state.setup.design == app.state.setup.design
+    if reading.current and is_open:
+        return reading.current.visit.readers_design(reading.on_page())
+    return state.setup.design
+
+
+async def _enter(item: Item, design: Design, state: State) -> dict[str, Any]:
+    """Opens a file in its own scene. A lesson keeps the reader's edits of the same preset."""
+    open = await reading.opened(item, replace(state, setup=Setup(design)))
+    home = open.visit.sheet.home
+    if item.shelf == "lesson" and design.preset == home.design.preset and not home.design.is_edited:
+        open = await reading.following(open, replace(home, design=design), state)
+    reading.current = open
+    return _arrival(open, HOME, state)
+
+
+async def go(item: Item, design: Design | None = None) -> None:
+    fields = await _enter(item, design or _readers_design(app.state), app.state)
+    dom.close_dialog()
+    await app.update(**fields)
+    dom.get("lesson").scrollTop = 0
+
+
+async def from_address(state: State, keys: dict[str, str]) -> State:
+    """`#lesson=7` alone opens the lesson's scene. Whatever else the address says is kept."""
+    if "seed" in keys:
+        student.use_seed(keys["seed"])
+        state = state.with_keys(seed=None)
+    name = reading.named(state)
+    dom.close_dialog()
+    if name is None or ("preset" in keys and keys.keys() & {"step", "text"}):
+        return state
+    fields = await _enter(await shelves.find(name, state), _readers_design(state), state)
+    setup = fields["setup"]
+    if keys.get("preset", setup.design.preset) != setup.design.preset:
+        return state
+    given = {
+        key: getattr(state.setup, key) for key in keys.keys() & {"text", "target", "generated"}
+    }
+    if keys.keys() & {"temperature", "top_k", "top_p"}:
+        given["sampling"] = state.setup.sampling
+    fields.update(setup=replace(setup, **given), extra={**fields["extra"], **state.extra})
+    if "text" in keys:  # the lesson's cells may not exist
+        fields.update(cell=None, pointed=(), hidden=())
+    if keys.keys() & {"step", "cell", "view"}:
+        fields.update(step=state.step or fields["step"], cell=state.cell, view=state.view)
+    dom.get("lesson").scrollTop = 0
+    return replace(state, **fields)
+
+
+async def on_choose(element: Any) -> None:
+    await go(await shelves.find(element.dataset.item, app.state))
+    if title := dom.get("course-title"):
+        title.focus()
+
+
+async def _turn(by: int) -> None:
+    if reading.current and (item := await shelves.neighbour(reading.current.item, by, app.state)):
+        await go(item)
+
+
+async def on_previous(_: Any) -> None:
+    await _turn(-1)
+
+
+async def on_next(_: Any) -> None:
+    await _turn(1)
+
+
+async def on_close(_: Any) -> None:
+    dom.store(CLOSED, "1")
+    dom.put("lesson", Markup())
+    extra = app.state.with_keys(**dict.fromkeys(KEYS)).extra
+    await app.update(extra=extra, pointed=(), hidden=())
+
+
+async def on_back(_: Any) -> None:
+    """From one of the scenes, back to where the reader was. From elsewhere, all the way."""
+    open, design = reading.current, app.state.setup.design
+    if open is None:
+        return
+    where, home = open.visit.whereabouts(reading.on_page()), open.visit.sheet.home
+    if where == "visiting" or REAL in open.visit.bases:
+        await app.update(**_arrival(open, HOME, app.state))
+    elif open.visit.is_task and design.preset == home.design.preset:
+        await app.update(setup=replace(home, design=design))
+    else:
+        # A teacher's own lesson keeps their edits, unless it is these that contradict it.
+        plain = Design(home.design.preset, home.design.preset_file)
+        design = home.design if open.item.is_own and where == "away" else plain
+        await app.update(**await _enter(open.item, design, app.state))
+
+
+async def on_real(_: Any) -> None:
+    for is_first in (True, False):  # its cells are known only once the model is open
+        if not reading.current:
+            return
+        if not await app.update(is_first, **_arrival(reading.current, REAL, app.state)):
+            return
+
+
+async def on_follow(element: Any) -> None:
+    id, operand = element.dataset.span, element.getAttribute("data-read")
+    if offer := element.closest(".course-offer"):
+        await go(await shelves.find(offer.dataset.item, app.state))
+    open = reading.current
+    facts = open.visit.sheet.facts.items() if open else ()
+    span, fact = next(((s, f) for s, (name, f) in facts if name == id), (None, None))
+    if open is None or span is None or fact is None:
+        return
+    if fact.kind == "scene":
+        await app.update(**_arrival(open, fact.text, app.state))
+        return
+    reads = [fact.reads[int(operand)]] if operand else fact.reads
+    if reads:
+        setup = open.visit.stop(reads[0].scene).setup
+        await app.update(
+            setup=setup,
+            view="",
+            pointed=tuple(read.region for read in reads if read.scene == reads[0].scene),
+            hidden=open.hidden(setup),
+            **_looking_at(reads[0].region),
+        )
+    if dom.get("course-working"):
+        working = panel.working(span, id, fact, app.state.lang)
+        dom.put("course-working", working if fact.kind == "value" else Markup())
+
+
+async def on_fold(_: Any) -> None:
+    dom.put("course-working", Markup())
