@@ -2,7 +2,7 @@
 
 import asyncio
 import importlib
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
@@ -224,12 +224,12 @@ def _write_address(record: bool) -> None:
         asyncio.get_running_loop().call_later(3, _write_address, False)
 
 
-async def visit(keys: dict[str, str]) -> None:
+async def visit(keys: dict[str, str], resuming: Sequence[str] = ()) -> None:
     """Shows what an address names, or as much of it as can be shown, and says what is wrong."""
     new, bad_value = address.read(keys, state)
     problem: AnatomyError | None = bad_value
     try:
-        await load(*panels.owners(keys))
+        await load(*resuming, *panels.owners(keys))
         for reader in _readers:
             new = await reader(new, keys)
     except AnatomyError as error:

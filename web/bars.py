@@ -1,5 +1,7 @@
 """The markup of the controls: the header, the player and the bar above the heatmaps."""
 
+from collections.abc import Sequence
+
 from anatomy.catalogue import Language, say
 from anatomy.presets.library import listing
 from anatomy.render.markup import Markup, join, tag
@@ -23,6 +25,7 @@ def regions(scene: Scene) -> dict[str, Markup]:
         "presets": _presets(scene),
         "sentences": sentences(about, lang),
         "menu": _menu(scene),
+        "targets": _target(about, lang),
         "playback": _playback(lang),
         "tabs": _tabs(scene),
         "tools": _tools(scene),
@@ -63,79 +66,66 @@ def _presets(scene: Scene) -> Markup:
 
 def sentences(about: About, lang: Language, text: str | None = None) -> Markup:
     """Only the first view has its `text` in the markup: later, typing must survive a redraw."""
-
-    def box(id_: str, value: str | None) -> Markup:
-        return tag(
-            "input",
-            id=id_,
-            name=id_,
-            type="text",
-            value=value,
-            aria_label=say(lang, f"page.{id_}"),
-            placeholder=say(lang, f"page.{id_}.hint", limit=about.max_tokens),
-            title=say(lang, f"page.{id_}.hint", limit=about.max_tokens),
-            autocomplete="off",
-            autocapitalize="off",
-            spellcheck="false",
-            enterkeyhint="go",
-            data_keep=True,
-        )
-
-    samples = [tag("option", each, value=each) for each in about.sentences]
-    chips = [
-        tag("button", word, type="button", class_="chip", data_action="word", value=word)
-        for word in about.vocabulary
-    ]
-    words = tag(
-        "details",
-        tag("summary", say(lang, "page.words")),
-        tag(
-            "div",
-            tag("p", say(lang, "page.words.hint", limit=about.max_tokens), class_="muted"),
-            tag("div", chips, class_="row"),
-            tag(
-                "div",
-                button(lang, "erase", "page.erase"),
-                button(lang, "clear", "page.clear"),
-                class_="row",
-            ),
-        ),
-        id="words",
-        class_="menu",
+    run = tag("button", say(lang, "page.run"), id="run", class_="primary")
+    samples = tag(
+        "select",
+        tag("option", say(lang, "page.samples"), value="", hidden=True),
+        [tag("option", each, value=each) for each in about.sentences],
+        id="sample",
+        data_action="sample",
+        aria_label=say(lang, "page.samples"),
     )
-    target = tag(
-        "div",
-        box("target", None),
-        button(lang, "translate", "page.translate", class_=None),
-        class_="joined",
-    )
+    limit = tag("span", say(lang, "page.limit", limit=about.max_tokens), class_="muted")
     return tag(
         "form",
-        tag(
-            "div",
-            box("text", text),
-            tag("button", say(lang, "page.run"), id="run", class_="primary"),
-            class_="joined",
-        ),
-        tag(
-            "select",
-            tag("option", say(lang, "page.samples"), value="", hidden=True),
-            samples,
-            id="sample",
-            data_action="sample",
-            aria_label=say(lang, "page.samples"),
-        ),
-        words
-        if chips
-        else tag("span", say(lang, "page.limit", limit=about.max_tokens), class_="muted"),
-        target if about.family == "encoder-decoder" else None,
+        tag("div", _box("text", about, lang, text), run, class_="joined"),
+        samples if about.sentences else None,
+        _words(about, lang) if about.vocabulary else limit,
         data_action="run",
     )
 
 
+def _target(about: About, lang: Language) -> Markup:
+    if about.family != "encoder-decoder":
+        return Markup()
+    fill = button(lang, "translate", "page.translate", class_=None)
+    return tag("form", _box("target", about, lang), fill, class_="joined", data_action="run")
+
+
+def _box(id_: str, about: About, lang: Language, text: str | None = None) -> Markup:
+    return tag(
+        "input",
+        id=id_,
+        type="text",
+        value=text,
+        aria_label=say(lang, f"page.{id_}"),
+        placeholder=say(lang, f"page.{id_}.hint", limit=about.max_tokens),
+        autocomplete="off",
+        autocapitalize="off",
+        spellcheck="false",
+        enterkeyhint="go",
+        data_keep=True,
+    )
+
+
+def _words(about: About, lang: Language) -> Markup:
+    chips = [
+        tag("button", word, type="button", class_="chip", data_action="word", value=word)
+        for word in about.vocabulary
+    ]
+    erasers = button(lang, "erase", "page.erase"), button(lang, "clear", "page.clear")
+    hint = say(lang, "page.words.hint", limit=about.max_tokens)
+    return _dropdown("words", say(lang, "page.words"), hint, chips, erasers)
+
+
+def _dropdown(id_: str, label: str, hint: str, *rows: Sequence[Markup]) -> Markup:
+    body = tag("p", hint, class_="muted"), [tag("div", row, class_="row") for row in rows]
+    return tag("details", tag("summary", label), tag("div", body), id=id_, class_="menu")
+
+
 def _menu(scene: Scene) -> Markup:
     lang = scene.state.lang
-    other = "en" if lang == "ja" else "ja"
+    other: Language = "en" if lang == "ja" else "ja"
     return join(
         button(lang, "course.open", "page.lessons"),
         button(lang, "editing.toggle", "page.edit"),
@@ -208,17 +198,7 @@ def _tools(scene: Scene) -> Markup:
         _heads(scene),
         row if state.lecture else None,
         tag("div", zooms, button(lang, "fit", "page.fit"), button(lang, "actual", "page.actual")),
-        tag(
-            "details",
-            tag("summary", say(lang, "page.export")),
-            tag(
-                "div",
-                tag("p", say(lang, "page.export.hint"), class_="muted"),
-                tag("div", formats, class_="row"),
-            ),
-            id="export",
-            class_="menu",
-        ),
+        _dropdown("export", say(lang, "page.export"), say(lang, "page.export.hint"), formats),
     )
 
 

@@ -10,7 +10,7 @@ from web import dom
 _LEAST, _MOST = 0.1, 5.0
 _READABLE = 0.78  # a stage never opens smaller than this
 _FAR = 0.42  # below this, numbers give way to colours and windows to overviews
-_PAIR = 1080  # the width of two matrices of eight columns
+_PAIR = 1100  # the width of two matrices of eight columns
 
 zoom = 1.0
 _shift = 0.0, 0.0  # how far the world is pushed right and down, where scrolling cannot take it

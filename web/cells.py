@@ -9,6 +9,7 @@ from anatomy.engine import core, design
 from anatomy.errors import AnatomyError, SettingError
 from anatomy.render import design as design_renderer
 from anatomy.render import stages
+from anatomy.render.heatmap import commas
 from anatomy.views import Cell, Index
 from web import address, app, dom, framing, paint
 from web.scene import whole
@@ -48,7 +49,13 @@ async def select(cell: Cell, record: bool = True) -> None:
 
 @app.action("derive")
 async def _derive(element: Any) -> None:
-    await select(cell_of(element))
+    cell, is_in_view = cell_of(element), bool(element.closest("#view"))
+    await select(cell)
+    # The board has opened under the view, and may have pushed the cell out of sight.
+    step, index = dom.window.CSS.escape(cell.step), commas(cell.index)
+    again = dom.get("view").querySelector(f'[data-link-step="{step}"][data-link-cell="{index}"]')
+    if is_in_view and (shown := element if element.isConnected else again):
+        shown.scrollIntoView(dom.options(block="nearest", inline="nearest"))
 
 
 @app.action("follow")
@@ -148,9 +155,7 @@ async def _find(form: Any) -> None:
     for axis in sorted(range(len(grid.lead), len(grid.axes)), key=lambda a: -grid.axes[a].size):
         found = await ask(core.find, scene.state.setup, grid.step, axis, query)
         matches += [(axis, place) for place, _ in found]
-        with suppress(SettingError):
-            if 0 <= (place := typed.whole(query)) < grid.axes[axis].size:
-                matches.insert(0, (axis, place))
+
     if not matches:
         raise SettingError("page.error.search", query=query[:40], name=scene.shorten(grid.step))
     turn = (_search[2] + 1) % len(matches) if _search[:2] == (grid.step, query) else 0

@@ -17,12 +17,13 @@ _PAUSE = 0.25  # seconds without typing, after which a sentence runs on its own
 
 _keystrokes = 0
 _sent: tuple[str | None, str] | None = None  # the text and target that the boxes last ran
-_boxes: Any = None  # the text box, to notice when it has been drawn anew
+_boxes: tuple[Any, ...] = ()  # the elements, to notice when they have been drawn anew
 
 
 def connect() -> None:
     for event in ("input", "compositionend"):
-        dom.listen(dom.get("sentences"), event, _typed)
+        for slot in ("sentences", "targets"):
+            dom.listen(dom.get(slot), event, _typed)
 
 
 def _typed(event: Any) -> None:
@@ -61,17 +62,17 @@ async def run(_: Any = None) -> None:
 async def _fill_boxes(old: State, new: State) -> None:
     """The boxes follow the state, unless they are what changed it: the typing may have gone on."""
     global _sent, _boxes
-    box, text = dom.get("text"), app.shown().outline.text
+    boxes = box, target = dom.get("text"), dom.get("target")
     setup, before = new.setup, old.setup
     is_same = (setup.design.preset, setup.text, setup.target) == (
         before.design.preset, before.text, before.target,
     )  # fmt: skip
-    if box == _boxes and (is_same or (setup.text, setup.target) == _sent):
+    if boxes == _boxes and (is_same or (setup.text, setup.target) == _sent):
         return
-    _boxes, _sent = box, None
-    box.value = text
+    _boxes, _sent = boxes, None
+    box.value = app.shown().outline.text
     box.classList.remove("unread")
-    if target := dom.get("target"):
+    if target:
         target.value = setup.target
 
 

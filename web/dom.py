@@ -61,7 +61,7 @@ def put(id_: str, markup: Markup) -> bool:
     if getattr(element, "shownMarkup", None) == text:
         return False
     focused = document.activeElement.id
-    in_use = element.querySelector("[data-keep]:focus, [data-keep]:active")
+    in_use = element.querySelector(":is(button, input, select)[id]:active, [id][data-keep]:focus")
     if not (in_use and _put_around(in_use, element, text)):
         element.innerHTML = text
     element.shownMarkup = text
@@ -86,7 +86,22 @@ def _put_around(kept: Any, slot: Any, text: str) -> bool:
             while sibling := getattr(new, side):
                 siblings.append(new.parentNode.removeChild(sibling))
             insert(*(siblings[::-1] if side == "previousSibling" else siblings))
+        _copy_attributes(new, old)
+    if kept.tagName == "BUTTON" and kept.innerHTML != twin.innerHTML:
+        kept.innerHTML = twin.innerHTML
     return True
+
+
+def _copy_attributes(new: Any, old: Any) -> None:
+    for name in {*old.getAttributeNames(), *new.getAttributeNames()} - {"open"}:
+        value = new.getAttribute(name)
+        if not new.hasAttribute(name):
+            old.removeAttribute(name)
+        elif old.getAttribute(name) != value:
+            old.setAttribute(name, value)
+            # Half-typed text and a drag survive, but a value that the state changed is shown.
+            if name == "value" and old.tagName == "INPUT" and not old.matches(":active"):
+                old.value = value
 
 
 def _ancestry(element: Any, root: Any) -> list[Any]:

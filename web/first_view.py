@@ -6,6 +6,7 @@ from typing import Any
 
 from anatomy.catalogue import Language
 from anatomy.course.first import first_lesson
+from anatomy.engine.cache import run_of
 from anatomy.render.markup import Markup
 from web import bars, screen
 from web.scene import compose
@@ -27,6 +28,6 @@ def first_view(lang: Language) -> Markup:
         "sentences": bars.sentences(scene.outline.about, lang, scene.outline.text),
         "world": screen.world(scene, plates),
         "attention": screen.attention_map(scene),
-        "lesson": first_lesson(lang),
+        "lesson": first_lesson(lang, run_of),
     }
     return screen.page(slots, lang)

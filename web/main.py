@@ -2,34 +2,34 @@
 
 from dataclasses import replace
 
+from anatomy.views import Design
 from web import address, app, controls, dom, events, exporting, gestures, panels, runtime
 
 __all__ = ["exporting", "main"]  # importing a module registers its actions
 
 
 async def main() -> None:
-    keys = address.keys(dom.window.location.hash)
-    language = "ja" if dom.document.documentElement.lang == "ja" else "en"
-    app.state = app.wanted = replace(app.state, lang=language)
-    box = dom.get("text")
-    if box.value != box.defaultValue:  # typed while Python was loading
-        keys["text"] = box.value
-    if "/" in keys.get("preset", ""):
-        # A checkpoint first asks for consent, and that needs a working page behind it.
+    if dom.document.documentElement.lang == "en":
+        app.state = app.wanted = replace(app.state, lang="en")
+    keys, box = address.keys(dom.window.location.hash), dom.get("text")
+    typed = box.value if box.value != box.defaultValue else None  # while Python was loading
+    # A checkpoint first asks for consent, and that needs a working page behind the question.
+    must_ask = Design(keys.get("preset", "")).is_checkpoint
+    if must_ask:
         await app.update(record=False)
     else:
-        await _resume()
-        await app.visit(keys)
+        await _open(keys if typed is None else {**keys, "text": typed})
+    if typed is not None:
+        dom.get("text").value = typed
     for module in (events, gestures, controls):
         module.connect()
     runtime.ready()
-    if "/" in keys.get("preset", ""):
-        await _resume()
-        app.spawn(app.visit(keys))
+    if must_ask:
+        app.spawn(_open(keys))
     elif target := runtime.early_click():
         events.click(target)
     app.spawn(app.load("course"))
 
 
-async def _resume() -> None:
-    await app.load(*(name for name in panels.PANELS if dom.stored(f"{name}.resume")))
+async def _open(keys: dict[str, str]) -> None:
+    await app.visit(keys, [name for name in panels.PANELS if dom.stored(f"{name}.resume")])

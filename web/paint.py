@@ -16,8 +16,7 @@ def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
     had_focus = dom.document.activeElement.hasAttribute("data-cell")
     _frame(scene, last)
     for id_, markup in {**bars.regions(scene), **screen.regions(scene)}.items():
-        if dom.put(id_, markup) and id_ == "derivation":
-            dom.get("board").scrollTop = 0
+        dom.put(id_, markup)
     dom.put("message", Markup())
     if view is not None or not state.view:
         dom.put("view", view or Markup())
@@ -25,6 +24,7 @@ def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
     is_new = _heatmaps(scene, last)
     light(scene)
     cell = _select(state.selection, had_focus)
+    _scroll(scene, last)
     if state.view:
         return
     if is_new:
@@ -41,6 +41,18 @@ def _frame(scene: Scene, last: Scene | None) -> None:
         root.lang = state.lang
         for id_ in screen.LABELLED:
             dom.get(id_).setAttribute("aria-label", say(state.lang, f"region.{id_}"))
+
+
+def _scroll(scene: Scene, last: Scene | None) -> None:
+    """A new board or tab starts at its top, and a narrow screen's map shows the lit box."""
+    if last and last.state.selection != scene.state.selection:
+        dom.get("board").scrollTop = 0
+    if last and last.state.view != scene.state.view:
+        dom.get("view").scrollTop = 0
+    lit = dom.get("map").querySelector("[aria-current]:not(.block-node)")
+    if lit and not (last and last.stage.main == scene.stage.main):
+        frame, box = dom.get("map").getBoundingClientRect(), lit.getBoundingClientRect()
+        dom.get("map").scrollLeft += box.left + box.width / 2 - frame.left - frame.width / 2
 
 
 def _heatmaps(scene: Scene, last: Scene | None) -> bool:

@@ -126,7 +126,7 @@ def _fitted(
         step = first.name
     if step and (cell is None or ("setup" in named and "step" not in named)) and ":" in step:
         step, cell = whole(step), None  # another run may not have this part
-    if step in entries and cell is not None:
+    if step and step in entries and cell is not None:
         shape = entries[step].shape
         if len(cell) != len(shape) or not all(0 <= a < b for a, b in zip(cell, shape, strict=True)):
             if "cell" in named:
@@ -144,11 +144,11 @@ def _fitted(
 
 def _aimed(state: State, entry: Entry, heads: int, named: Collection[str], is_new: bool) -> State:
     """The head and the window follow a newly selected cell."""
-    if state.cell is not None and state.step == entry.name:
+    if (cell := state.cell) is not None and state.step == entry.name:
         if framing.has_heads(entry, heads):
-            state = replace(state, head=state.cell[0])
+            state = replace(state, head=cell[0])
         if is_new or "cell" in named:
-            corner = framing.showing(entry.shape, state.corners.get(entry.name, ()), state.cell)
+            corner = framing.showing(entry.shape, state.corners.get(entry.name, ()), cell)
             state = replace(state, corners={**state.corners, entry.name: corner})
     if state.head >= heads and "head" in named:
         raise StepError("page.error.head", head=state.head, last=heads - 1)
@@ -207,7 +207,7 @@ async def _derivation(
     state: State, grid: Grid, ask: Ask, last: Scene | None
 ) -> tuple[Board | None, Neuron | None]:
     # An example would answer an exercise that asks which cell is largest.
-    cell = state.selection or (None if state.hidden else _striking(grid))
+    cell = state.selection or (None if state.hidden or state.view else _example(grid, last))
     if cell is None:
         return None, None
     if last and last.board and (last.board.cell, last.state.full) == (cell, state.full):
@@ -219,10 +219,14 @@ async def _derivation(
     return board, await ask(design.neuron, state.setup, cell, state.lang, is_quick)
 
 
-def _striking(grid: Grid) -> Cell | None:
-    """The largest value in view. A row with a single choice, all 1, would teach nothing."""
+def _example(grid: Grid, last: Scene | None) -> Cell | None:
+    """The largest value in view, which stays the example while its window moves."""
+    if last and last.board and not last.state.selection:
+        before = last.board.cell
+        if (before.step, before.index[:-2]) == (grid.step, grid.lead):
+            return before
     values = np.where(np.isfinite(grid.values), grid.values, -np.inf)
-    if grid.scale.kind == "share":
+    if grid.scale.kind == "share":  # a row with a single choice would teach nothing
         values = np.where(values == 1, 0.001, values)
     if not values.size:
         return None

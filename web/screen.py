@@ -31,7 +31,13 @@ def page(slots: Mapping[str, Markup], lang: Language) -> Markup:
         tag(
             "main",
             slot("div", "banner"),
-            tag("div", slot("nav", "map"), slot("div", "playback", role="group"), id="route"),
+            tag(
+                "div",
+                slot("nav", "map"),
+                slot("div", "targets"),
+                slot("div", "playback", role="group"),
+                id="route",
+            ),
             tag(
                 "div",
                 slot("div", "working"),
@@ -52,16 +58,20 @@ def page(slots: Mapping[str, Markup], lang: Language) -> Markup:
                 "section",
                 "board",
                 slot("div", "board-bar"),
-                slot("div", "board-tools"),
                 slot("div", "derivation", aria_live="polite"),
+                slot("div", "board-tools"),
                 slot("div", "neuron"),
                 tabindex=0,
             ),
             tag(
                 "div",
                 slot("section", "attention"),
-                slot("section", "lesson", tabindex=0),
-                slot("p", "licences"),
+                tag(
+                    "div",
+                    slot("section", "lesson", tabindex=0),
+                    slot("p", "licences"),
+                    id="reading",
+                ),
                 id="side",
             ),
         ),
@@ -156,10 +166,10 @@ def attention_map(scene: Scene) -> Markup:
     if scene.attention is None:
         return join(heading, tag("p", say(lang, "page.attention.none"), class_="muted"))
     shown = scene.figures[scene.attention]
-    grid, hint = shown.grid, "rows"
+    grid, hint, note = shown.grid, "rows", ""
     if max(shown.shape) > _MOST_LINES:
         values = grid.values if shown.overview is None else shown.overview
-        image = heatmap.thumbnail(values, grid.scale, say(lang, "page.overview", name=shown.name))
+        image, note = figure.overview_image(shown, values, lang)
         picture = tag(
             "button", image, id="attention-image", data_action="stage", data_link_step=grid.step
         )
@@ -175,7 +185,7 @@ def attention_map(scene: Scene) -> Markup:
     return join(
         tag("div", heading, tag("span", which, class_="muted")),
         picture,
-        tag("p", say(lang, f"page.attention.{hint}"), class_="muted"),
+        tag("p", say(lang, f"page.attention.{hint}"), " ", note, class_="muted"),
     )
 
 
@@ -196,7 +206,9 @@ def _derivation(scene: Scene) -> Markup:
     lang = scene.state.lang
     if scene.board is None:
         return tag("p", say(lang, "page.click"), class_="muted")
-    return board_renderer.html(scene.board, lang, gives_away(scene.board, scene.state.hidden))
+    is_secret = gives_away(scene.board, scene.state.hidden)
+    note = tag("p", say(lang, "page.hidden"), class_="muted") if is_secret else None
+    return join(board_renderer.html(scene.board, lang, is_secret), note)
 
 
 def _board_bar(scene: Scene) -> Markup:

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from anatomy.catalogue import Language
-from anatomy.engine.cache import model_of, run_of
+from anatomy.engine.cache import model_of, run_of, text_of
 from anatomy.render.design import Firing, Neuron, Part, Topic
 from anatomy.run import Run
 from anatomy.views import Cell, Design, Phrase, Setup
@@ -50,7 +50,7 @@ def neuron(setup: Setup, cell: Cell, lang: Language, measure: bool) -> Neuron | 
 
 def translation(setup: Setup) -> str:
     """An encoder-decoder's own most likely target."""
-    return model_of(setup.design).generate(run_of(setup).text, temperature=0).text
+    return model_of(setup.design).generate(text_of(setup), temperature=0).text
 
 
 def _text(phrases: tuple[Phrase, ...], place: int, lang: Language) -> str:

@@ -56,7 +56,7 @@ def svg(outline: Outline, stage: Stage, step: str, lang: Language) -> Markup:
         blocks = [*dict.fromkeys(b for each in group if (b := block_of(each.name)) != stack)]
         block = block_of(stage.main) if block_of(stage.main) in blocks else [*blocks, stack][0]
         drawing = _Row(outline, nodes(outline, block), block, blocks, lang)
-        parts = drawing.frame(step), drawing.wires(memory), drawing.boxes(stage)
+        parts = drawing.frame(step), drawing.wires(memory), drawing.boxes(stage, step)
         rows.append(tag("g", parts, transform=f"translate(0 {row * _ROW})"))
         width, memory = max(width, drawing.rights[-1] + 14), drawing.rights[-1]
     return tag(
@@ -122,6 +122,7 @@ class _Row:
                     label=say(self.lang, "map.block", number=local(block)),
                     kind="block",
                     is_current=block == self.block and block_of(step) == block,
+                    is_shown=block == self.block,
                 )
             )
         return join(
@@ -152,8 +153,12 @@ class _Row:
                 paths.append(tag("path", class_="memory", d=route))
         return tag("g", paths, class_="wires")
 
-    def boxes(self, stage: Stage) -> Markup:
+    def boxes(self, stage: Stage, step: str) -> Markup:
+        """The stage's boxes are tinted, and the one that computes or uses `step` is lit."""
         parts = []
+        shown = [node for node in self.nodes if stage.has(node.main)]
+        makers = [node for node in shown if any(each.name == step for each in node.steps)]
+        lit = [*makers, *(node for node in shown if step in node.reads()), *shown][:1]
         for node, label, left, right in zip(
             self.nodes, self.labels, self.lefts, self.rights, strict=True
         ):
@@ -170,7 +175,8 @@ class _Row:
                     step=node.main,
                     label=f"{label} ({node.main})",
                     kind=node.kind,
-                    is_current=stage.has(node.main),
+                    is_current=node in lit,
+                    is_shown=node in shown,
                 )
             )
             if caption:
@@ -188,12 +194,14 @@ class _Row:
         return say(self.lang, "map.masked" if f"{stack}.mask" in node.reads() else "map.self")
 
 
-def _button(*shapes: Sequence[str], step: str, label: str, kind: str, is_current: bool) -> Markup:
+def _button(
+    *shapes: Sequence[str], step: str, label: str, kind: str, is_current: bool, is_shown: bool
+) -> Markup:
     return tag(
         "g",
         shapes,
         id=f"map-{kind}-{block_of(step) if kind == 'block' else step}",
-        class_=f"node {kind}-node",
+        class_=f"node {kind}-node" + " shown" * is_shown,
         role="button",
         tabindex=0,
         aria_label=label,

@@ -48,7 +48,8 @@ def palette(kind: str) -> np.ndarray:
     stops = np.array([list(bytes.fromhex(stop)) for stop in _STOPS[kind]])
     at = np.linspace(0, len(stops) - 1, SHADES)
     ramp = np.stack([np.interp(at, np.arange(len(stops)), each) for each in stops.T], axis=1)
-    return np.rint(np.vstack([ramp, [list(bytes.fromhex(m)) for m in _MARKS]])).astype(np.uint8)
+    marks = [list(bytes.fromhex(mark)) for mark in _MARKS]
+    return np.asarray(np.rint(np.vstack([ramp, marks])), dtype=np.uint8)
 
 
 @cache

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from anatomy.catalogue import Language, catalogue, say
 from anatomy.render import heatmap
-from anatomy.render.markup import Markup, tag
+from anatomy.render.markup import Markup, join, tag
 from anatomy.views import About
 
 
@@ -40,12 +41,7 @@ def panel(about: About, topics: Sequence[Topic], is_edited: bool, lang: Language
         "div",
         tag("h2", about.title.text(lang) or about.name),
         tag("p", say(lang, "design.edited"), class_="notice") if is_edited else None,
-        tag(
-            "p",
-            tag("b", say(lang, f"origin.{about.origin}.long")),
-            " ",
-            about.description.text(lang),
-        ),
+        tag("p", about.description.text(lang) or say(lang, f"origin.{about.origin}.long")),
         tag("div", [_table(topic, lang) for topic in topics], class_="design-tables"),
         class_="design",
     )
@@ -54,16 +50,26 @@ def panel(about: About, topics: Sequence[Topic], is_edited: bool, lang: Language
 def _table(topic: Topic, lang: Language) -> Markup:
     owner, _, kind = topic.axis.rpartition(".")
     heading = catalogue(lang).get(f"design.{kind}", kind)
+    order = {part.place: at for at, part in enumerate(topic.parts)}
+
+    def run_of(part: Part) -> tuple[str, str, int]:
+        """The same for neighbours with the same notes, which then share a row."""
+        return part.label, part.purpose, part.place - order[part.place]
+
     rows = [
         tag(
             "tr",
-            tag("td", part.place, class_="number"),
-            tag("th", part.label, scope="row"),
-            tag("td", part.purpose),
+            tag("th", _span([part.place for part in parts]), scope="row", class_="number"),
+            tag("td", tag("b", label)),
+            tag("td", purpose),
         )
-        for part in topic.parts
+        for (label, purpose, _), parts in groupby(topic.parts, run_of)
     ]
     return tag("section", tag("h3", heading, " ", tag("code", owner)), tag("table", rows))
+
+
+def _span(places: Sequence[int]) -> str:
+    return f"{places[0]}–{places[-1]}" if len(places) > 1 else str(places[0])
 
 
 def neuron(found: Neuron, lang: Language) -> Markup:
@@ -79,7 +85,7 @@ def neuron(found: Neuron, lang: Language) -> Markup:
             tag("ol", [_firing(each) for each in found.firings]),
         )
     title = f"{say(lang, 'neuron.title', number=part.place)} {part.label}".strip()
-    return tag("div", tag("p", tag("b", title), " ", part.purpose), answer, class_="neuron")
+    return join(tag("p", tag("b", title), " ", part.purpose, class_="neuron"), answer)
 
 
 def _firing(firing: Firing) -> Markup:

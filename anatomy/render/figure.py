@@ -1,5 +1,6 @@
 """Sets a heatmap in a figure: its caption, and for a large matrix an overview and a search box."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from anatomy.catalogue import Language, catalogue, say
 from anatomy.render import heatmap
 from anatomy.render.markup import Markup, join, tag
 from anatomy.render.stages import local
-from anatomy.views import Cell, Grid
+from anatomy.views import Cell, Grid, Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,7 @@ def html(
 
 def _caption(figure: Figure, lang: Language) -> Markup:
     grid = figure.grid
+    meaning = catalogue(lang).get(f"step.{local(grid.step)}")
     choices = [
         tag("span", say(lang, "page.head_number", number=place), class_="muted")
         if at == 0 and figure.has_heads
@@ -73,8 +75,17 @@ def _caption(figure: Figure, lang: Language) -> Markup:
         tag("b", figure.name),
         choices,
         tag("span", " × ".join(str(axis.size) for axis in grid.axes[-2:]), class_="muted"),
-        tag("span", catalogue(lang).get(f"step.{local(grid.step)}"), class_="meaning"),
+        tag("span", meaning, class_="meaning") if meaning and figure.shape[1] > 4 else None,
     )
+
+
+def overview_image(figure: Figure, values: np.ndarray, lang: Language) -> tuple[Markup, str]:
+    """Shares of a long row are all faint, so they are darkened, with a note that says how far."""
+    scale, note = figure.grid.scale, ""
+    if scale.kind == "share" and 0 < values.max() <= 0.95:
+        largest = math.ceil(values.max() * 20) / 20
+        scale, note = Scale("share", largest), say(lang, "page.darkest", value=f"{largest:g}")
+    return heatmap.thumbnail(values, scale, say(lang, "page.overview", name=figure.name)), note
 
 
 def _navigator(figure: Figure, overview: np.ndarray, lang: Language) -> Markup:
@@ -89,6 +100,7 @@ def _navigator(figure: Figure, overview: np.ndarray, lang: Language) -> Markup:
         rows=f"{window.top}–{window.top + window.rows - 1}",
         columns=f"{window.left}–{window.left + window.columns - 1}",
     )
+    image, note = overview_image(figure, overview, lang)
     search = tag(
         "input",
         id=f"search-{grid.step}",
@@ -103,12 +115,12 @@ def _navigator(figure: Figure, overview: np.ndarray, lang: Language) -> Markup:
         "div",
         tag(
             "div",
-            heatmap.thumbnail(overview, grid.scale, say(lang, "page.overview", name=figure.name)),
+            image,
             tag("span", class_="porthole", style=porthole),
             class_="overview",
             data_overview=grid.step,
         ),
-        tag("p", shown, class_="muted"),
+        tag("p", shown, tag("br") if note else None, note, class_="muted"),
         tag("form", search, data_action="search", data_link_step=grid.step),
         class_="navigator",
     )

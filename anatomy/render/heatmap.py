@@ -129,6 +129,7 @@ def svg(
         font_family=lettering.FONT,
         font_size=13,
         text_anchor="middle",
+        shape_rendering="crispEdges",
         role="grid",
         aria_label=say(lang, "page.heatmap", name=title(grid, name)),
         data_step=name,
@@ -191,7 +192,7 @@ def _spoken(word: str, labels: Sequence[str], first: int) -> list[str]:
 
 def _margin(grid: Grid) -> int:
     digits = len(str(grid.window.top + len(grid.row_labels)))
-    return max(_label_room(grid.row_labels) + 6 * digits + 10, 40)
+    return max(_label_room(grid.row_labels) + 6 * digits + 13, 58)
 
 
 @lru_cache(maxsize=32)
@@ -205,7 +206,7 @@ def _row_names(labels: tuple[str, ...], first: int) -> list[Markup]:
     return [
         tag(
             "g",
-            tag("text", at, x=-room - 8, y=16, font_size=10, class_="place"),
+            tag("text", at, x=-room - 10, y=16, font_size=10, class_="place"),
             lettering.fitted(label, 13, room, x=-5, y=17) if label else None,
             text_anchor="end",
             aria_hidden=True,

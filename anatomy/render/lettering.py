@@ -12,7 +12,7 @@ FONT = (
 
 def width(text: str, size: float) -> float:
     """About how wide a text is: Japanese letters and arrows are square, others half as wide."""
-    return size * sum([1 if char >= "\u2190" else 0.54 for char in text])
+    return size * sum([1 if char >= "\u2190" and char not in "−≤≥␣" else 0.54 for char in text])
 
 
 def fitted(text: str, size: float, room: float, **attributes: object) -> Markup:
@@ -20,7 +20,7 @@ def fitted(text: str, size: float, room: float, **attributes: object) -> Markup:
     if width(text, size) <= room:
         return tag("text", text, font_size=size, **attributes)
     kept = text[: int(3 * room / size)]
-    while width(kept, size) > 1.35 * room:
+    while width(kept, size) > 1.5 * room:
         kept = kept[:-1]
     shown = text if kept == text else kept[:-1] + "…"
     narrowed = {"textLength": round(room), "lengthAdjust": "spacingAndGlyphs"}
