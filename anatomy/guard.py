@@ -106,7 +106,7 @@ def watch(
     namespace[_TICK] = tick
     printed = Printed()
     try:
-        with redirect_stdout(printed), redirect_stderr(printed):  # type: ignore[type-var]
+        with redirect_stdout(printed), redirect_stderr(printed):
             yield printed
     except (KeyboardInterrupt, AnatomyError):
         raise

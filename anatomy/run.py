@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from anatomy.transformer import Model
 
 _WHOLE = Window()
-_WEIGHT_LETTERS = {"word": "v", "place": "i", "dim": "d", "neuron": "n"}
+_WEIGHT_LETTERS = {"word": "v", "": "i", "dim": "d", "neuron": "n"}
 _MAX_REGIONS = 1024
 
 
@@ -77,8 +77,8 @@ class Derivation:
         cells: list[tuple[str, Index]] = []
         for node, flat in self._checked.inputs.items() if self._checked else ():
             flat = np.arange(math.prod(node.shape)) if flat is None else flat
-            places = np.transpose(np.unravel_index(flat, node.shape)) if node.shape else [[]]
-            cells += [(node.name, tuple(place)) for place in np.asarray(places).tolist()]
+            places = np.transpose(np.unravel_index(flat, node.shape or (1,))).tolist()
+            cells += [(node.name, tuple(place[: len(node.shape)])) for place in places]
         return cells
 
     def __repr__(self) -> str:
@@ -276,7 +276,10 @@ def _known_axes(node: Node) -> tuple[str, ...] | None:
     if node.kind == "input":
         return (f"{node.name.partition('.')[0]}.token",)
     meanings = layout.axes(node.name)
-    return meanings if meanings and len(meanings) == len(node.shape) else None
+    if not meanings or len(meanings) != len(node.shape):
+        return None
+    # A table of positions has no labels to pass on: its rows take on the tokens that they meet.
+    return tuple("" if meaning.endswith(".place") else meaning for meaning in meanings)
 
 
 def _regions(checked: Checked | None) -> tuple[Region, ...]:

@@ -20,8 +20,8 @@ from anatomy.run import Recorded, Run, checked_index
 from anatomy.trace.graph import Node
 from anatomy.trace.record import Plain, Tracing
 from anatomy.trace.source import FILENAME, prepare
-from anatomy.views import Cell, Sampling, Stack, WeightEdit
 from anatomy.trace.values import unwrap, wrap
+from anatomy.views import Cell, Sampling, Stack, WeightEdit
 from anatomy.weights import Group, arrange
 
 if TYPE_CHECKING:

@@ -36,18 +36,13 @@ def dump(value: Any) -> Any:
         return {"dtype": array.dtype.str, "shape": list(array.shape), "data": data}
     if isinstance(value, Mapping):
         return {key: dump(item) for key, item in value.items()}
-    pairs = ((field, getattr(value, field.name)) for field in _fields(type(value)))
+    pairs = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
     return {field.name: dump(item) for field, item in pairs if not _is_empty(field, item)}
 
 
 def _is_empty(field: dataclasses.Field[Any], item: Any) -> bool:
     """Only empty defaults are left out, so a stored value never depends on a later default."""
     return type(item) is type(field.default) and item in (None, "", ())
-
-
-@cache
-def _fields(kind: Any) -> tuple[dataclasses.Field[Any], ...]:
-    return dataclasses.fields(kind)
 
 
 class _Mismatch(Exception):
@@ -58,7 +53,7 @@ class _Mismatch(Exception):
 def parse(kind: type[T] | Any, data: Any) -> T:
     """Builds a `kind` from JSON values, or says which key is wrong."""
     try:
-        value: T = _reader(kind)(data)
+        value: T = _reader(typing.cast(Any, kind))(data)
     except _Mismatch as error:
         key = ".".join(map(str, reversed(error.path)))[:200] or "/"
         raise FormatError("error.format", key=key, expected=error.expected) from None
@@ -90,7 +85,7 @@ def _reader(kind: Any) -> _Reader:
     if origin in (tuple, list):
         return lambda data: origin(_items(args if origin is tuple else (*args, ...), data))
     if origin in (dict, Mapping):
-        return lambda data: _mapping(*args, data)
+        return lambda data: _mapping(args[0], args[1], data)
     if dataclasses.is_dataclass(kind):
         hints = typing.get_type_hints(kind)
         return lambda data: _record(kind, hints, data)
@@ -148,7 +143,7 @@ def _record(kind: Any, hints: dict[str, Any], data: Any) -> Any:
     _require(type(data) is dict, "object")
     for key in data.keys() - hints.keys():
         raise _Mismatch(" | ".join(hints), key)
-    for field in _fields(kind):
+    for field in dataclasses.fields(kind):
         is_needed = field.default is field.default_factory  # both are MISSING
         if is_needed and field.name not in data:
             raise _Mismatch(getattr(field.type, "__name__", "value"), field.name)

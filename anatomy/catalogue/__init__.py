@@ -1,4 +1,4 @@
-"""Looks up interface text. Each language's catalogue is a folder of JSON files, one for each area."""
+"""Looks up interface text. A language's catalogue is a folder with a JSON file for each area."""
 
 import json
 from functools import cache

@@ -86,7 +86,12 @@ class Filler:
             values = values[: int(self.value(whole.at).real) + 1]
         adds = whole.op in ("sum", "cumsum")
         kept = np.flatnonzero(values) if adds else np.arange(len(values))
-        room = SHOWN_NUMBERS if type(whole.body) is Read else SHOWN_TERMS
+        visible = np.count_nonzero(np.abs(values) >= 5e-4)
+        room = (
+            np.clip(visible, SHOWN_TERMS, SHOWN_NUMBERS)
+            if type(whole.body) is Read
+            else SHOWN_TERMS
+        )
         room = MAX_TERMS if self.full else room
         shown = kept
         if len(kept) > room + 2:  # a remainder that stands for one or two terms saves nothing
@@ -115,7 +120,8 @@ class Filler:
         else:
             lowest = max(1, _height(expr) - 3)
             stages.append(self._worked(expr, lambda part: _height(part) <= lowest))
-        stages.append(rebuilt(expr, self._number))
+        if not isinstance(expr, Reduce):
+            stages.append(rebuilt(expr, self._number))
         return [stage for stage in stages if stage is stages[0] or _height(stage)]
 
     def _number(self, expr: Expr) -> Expr:
@@ -124,7 +130,7 @@ class Filler:
         return Number(self.value(expr), exact=False)
 
     def _worked(self, expr: Expr, is_ready: Callable[[Expr], bool]) -> Expr:
-        if is_ready(expr):
+        if is_ready(expr) or isinstance(expr, Reduce):
             return self._number(expr)
         if isinstance(expr, Given):
             return self._worked(expr.body, is_ready)

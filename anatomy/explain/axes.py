@@ -50,7 +50,9 @@ class Axes:
             rank = len(node.shape)
             places: list[Place | None] = [None] * rank
             if node.kind in ("weight", "input"):
-                places = [_own(m, k, rank) for k, m in enumerate(self._known(node) or ())] or places
+                places = [
+                    _own(m, k, rank) if m else None for k, m in enumerate(self._known(node) or ())
+                ] or places
             elif node.kind == "step":
                 formulas = self._formulas(node)
             is_built = formulas and (node.kind == "step" or formulas.is_part(node))

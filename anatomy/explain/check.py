@@ -66,7 +66,7 @@ def check(formulas: Formulas, target: Node, cell: tuple[int, ...]) -> Checked:
 def distinct(arrays: list[np.ndarray]) -> np.ndarray:
     """`np.unique`, which would import numpy.ma at start-up."""
     ordered = np.sort(np.concatenate(arrays))
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return np.extract(np.diff(ordered, prepend=-1), ordered)
 
 
 def _terms(formula: Formula) -> int:

@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from anatomy.explain.expression import Expr, Index, Number, apply, divided, linear
+from anatomy.explain.expression import Apply, Expr, Index, Number, apply, divided, linear
 
 Form = Callable[[Index], Expr]
 _Curve = Callable[[Expr], Expr]
@@ -44,7 +44,7 @@ def of_index(table: np.ndarray, chosen: np.ndarray | None = None) -> Form | None
     wanted = table[chosen]
     for axis, along in enumerate(np.nonzero(chosen)):
         if (wanted == along).all():
-            return lambda index: index[axis]  # noqa: B023 (returned at once)
+            return lambda index: index[axis]
     return (lambda _: Number(int(wanted[0]))) if (wanted == wanted[0]).all() else None
 
 
@@ -117,11 +117,11 @@ def of_condition(chosen: np.ndarray) -> Form | None:
     return lambda index: reduce(_both, (test(index[axis]) for axis, test in found.items()))
 
 
-def _both(one: Expr, other: Expr) -> Expr:
+def _both(one: Expr, other: Expr) -> Apply:
     return apply("logical_and", one, other)
 
 
-def _either(one: Expr, other: Expr) -> Expr:
+def _either(one: Expr, other: Expr) -> Apply:
     return apply("logical_or", one, other)
 
 
@@ -152,5 +152,5 @@ def _diagonal(chosen: np.ndarray, row: int, column: int) -> Form | None:
     }  # fmt: skip
     for op, edge in edges.items():
         if (getattr(np, op)(offset, edge) == chosen).all():
-            return lambda at: apply(op, at[column], linear([(1, at[row])], int(edge)))  # noqa: B023
+            return lambda at: apply(op, at[column], linear([(1, at[row])], int(edge)))
     return None

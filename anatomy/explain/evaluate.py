@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -25,8 +25,8 @@ Places = Mapping[Var, Any]
 
 _SPECIAL: dict[str, Callable[..., Any]] = {
     "multiply": lambda *factors: reduce(np.multiply, factors),
-    "round": lambda x, decimals: np.round(x, int(decimals)),
-    "float16": lambda x: np.asarray(x, np.float16),
+    "round": lambda *args: np.round(args[0], int(args[1])),
+    "float16": partial(np.asarray, dtype=np.float16),
 }
 _ON_INTEGERS = ("bitwise_", "invert", "left_shift", "right_shift", "gcd", "lcm")
 

@@ -76,7 +76,7 @@ class Explainer:
         for flat in {0, size // 3, size // 2 + size // 7, size - 1} if verify else ():
             if not self.check(step, step, tuple(map(int, np.unravel_index(flat, step.shape)))):
                 return None
-        return formulas and Writer(formulas, lambda *_: ("", ""), "en").general(step)
+        return Writer(formulas, lambda *_: ("", ""), "en").general(step) if formulas else None
 
     def explain(
         self,

@@ -1,8 +1,10 @@
 """Builds the general formula of a step, and of each of its parts, from the nodes that it ran."""
 
 import itertools
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -21,10 +23,11 @@ from anatomy.explain.expression import (
     children,
     divided,
     linear,
+    negated,
     walk,
 )
 from anatomy.explain.movement import Movement, is_piecewise
-from anatomy.trace.graph import Node
+from anatomy.trace.graph import Node, last_write
 
 _LEAVES = ("step", "weight", "input", "outside", "opaque")
 _SPARE_LETTERS = "kmpqrstuab"
@@ -99,6 +102,10 @@ class Formulas:
 
     def _at(self, node: Node, index: Index) -> Expr:
         """The expression for a cell of `node`, as it appears in a formula that uses it."""
+        if (write := last_write(node)) and all(type(at) is Number for at in index):
+            cell = tuple(int(at.value) for at in index)  # type: ignore[union-attr]
+            if self._moved(write).origin(cell)[0] is write.args[0]:  # no write reached this cell
+                return self._at(write.args[0], index)
         if node.kind in _LEAVES or node in self.names:
             self._uses.setdefault(node, index)
             return Read(node, index)
@@ -112,7 +119,7 @@ class Formulas:
                 return _counted(index[0], *node.detail)
             case "elementwise":
                 args = (self._at(arg, _spread(arg, node.shape, index)) for arg in node.args)
-                return next(args) if node.name == "positive" else Apply(node.name, tuple(args))
+                return next(args) if node.name == "positive" else _applied(node.name, *args)
             case "reduce":
                 return self._reduction(node, index)
             case "scan":
@@ -211,6 +218,25 @@ def _spread(arg: Node, shape: tuple[int, ...] | list[int], index: Index) -> Inde
     return tuple(at if own == size else Number(0) for own, size, at in aligned)
 
 
+def _applied(op: str, *args: Expr) -> Expr:
+    """A test of an array of ones and zeros, such as `np.tril` makes, is the test that made it."""
+
+    def plainest(expr: Expr, test: Callable[[Any], Any]) -> Expr | None:
+        match expr:
+            case Apply("choose", (holds, Number(one), Number(other))) if test(one) != test(other):
+                return holds if test(one) else negated(holds)
+        return None
+
+    match op, args:
+        case "where", (condition, then, otherwise):
+            return apply(op, plainest(condition, bool) or condition, then, otherwise)
+        case "logical_not", (condition,):
+            return plainest(condition, operator.not_) or apply(op, condition)
+        case "equal" | "not_equal" | "greater" | "less", (left, Number(edge)):
+            return plainest(left, lambda value: getattr(np, op)(value, edge)) or Apply(op, args)
+    return Apply(op, args)
+
+
 def _counted(place: Expr, start: float, step: float) -> Expr:
     if float(start).is_integer() and float(step).is_integer():
         return linear([(int(step), place)], int(start))
@@ -243,13 +269,24 @@ def _block(body: Expr, var: Var) -> int | None:
     return None
 
 
+def _step_shaped_like(node: Node) -> Node | None:
+    """The step that `node` is, or is made from cell by cell."""
+    while node.kind != "step":
+        in_place = node.kind in ("local", "helper", "elementwise") or last_write(node)
+        alike = [arg for arg in node.args if in_place and arg.shape == node.shape]
+        if not alike:
+            return None
+        node = alike[0]
+    return node
+
+
 def _give_letter(var: Var, body: Expr, taken: set[str], wanted: str = "") -> None:
     """The letter that a step has for the axis that `var` runs along, if it is free."""
     known = (
         letter
         for read in _reads(body)
-        if read.node.kind == "step"
-        for letter, place in zip(letters(read.node), read.index, strict=True)
+        if (step := _step_shaped_like(read.node))
+        for letter, place in zip(letters(step), read.index, strict=True)
         if place is var
     )
     free = (letter for letter in itertools.chain([wanted], known) if letter not in {"", *taken})

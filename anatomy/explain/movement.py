@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 
@@ -72,6 +73,8 @@ class Movement:
         if owner < 0:
             return Case(holds, None, ())
         source = self.node.args[owner]
+        if owner == 0 and self.move.writes:  # what was not written to stays where it was
+            return Case(holds, source, tuple(map(itemgetter, range(len(source.shape)))))
         tables = np.unravel_index(np.where(chosen, places, 0), source.shape) if source.shape else ()
         forms = (self._fitted(np.asarray(t), chosen if chosen.ndim else None) for t in tables)
         return Case(holds, source, tuple(forms))

@@ -54,7 +54,8 @@ _MAX_STACKED = 56  # characters above or below a fraction bar; a longer line has
 def figure(value: Any, exact: bool = False) -> str:
     """Three decimals; more for small numbers, and fewer where that loses nothing."""
     if isinstance(value, complex):
-        return f"{figure(value.real)}{'+' * (value.imag >= 0)}{figure(value.imag)}i"
+        real = figure(value.real) + "+" * (value.imag >= 0) if value.real else ""
+        return f"{real}{figure(value.imag)}i"
     value = float(value) + 0.0
     if not math.isfinite(value):
         return {math.inf: "∞", -math.inf: "-∞"}.get(value, "NaN")
@@ -231,8 +232,8 @@ class Notation:
             more = [Math("note", "…")] * bool(expr.folded)
             return Math("function", op, (*listed, *more)), Tie.ATOM
         if op == "prod":
-            rest = [Number(expr.rest, exact=False)] * bool(expr.folded)
-            return self._product((*expr.terms, *rest))
+            others = [Number(expr.rest, exact=False)] * bool(expr.folded)
+            return self._product((*expr.terms, *others))
         if expr.folded:
             rest = self._held(Number(expr.rest, exact=False), Tie.PRODUCT)
             terms.append((Math("label", self.rest(expr.folded), (rest,)), Tie.ATOM))

@@ -3,8 +3,7 @@
 from collections import Counter
 
 from anatomy.explain.movement import is_piecewise
-from anatomy.names import unused
-from anatomy.trace.graph import Node, is_shown, upstream
+from anatomy.trace.graph import Node, is_shown, last_write, upstream
 
 BUDGET = 36  # operations and operands in one formula
 _WORTH_ITS_NAME = 6  # a variable with a smaller formula is written out where it is used
@@ -17,6 +16,9 @@ def choose(step: Node) -> dict[Node, str]:
     """The name of each part and black box, inner ones first."""
     nodes = [node for node in upstream(step) if not is_shown(node)]
     uses = Counter(arg for node in nodes for arg in node.args)
+    results = [step.args[0]]  # the step's own value under other names
+    while results[-1].kind in ("local", "helper"):
+        results.append(results[-1].args[0])
     size: dict[Node, float] = {}
     sums: set[Node] = set()  # nodes whose formula holds a sum
     folded: dict[Node, str] = {}
@@ -47,23 +49,21 @@ def choose(step: Node) -> dict[Node, str]:
         elif node.kind == "local":
             if (inner := node.args[0]) in folded and not folded[inner]:
                 folded[inner] = node.name
-            elif node in sums or size[node] > _WORTH_ITS_NAME:
+            elif node not in results and (
+                node in sums or size[node] > _WORTH_ITS_NAME or last_write(node)
+            ):
                 fold(node)
     return _named(step, {node: folded[node] for node in nodes if node in folded})
 
 
 def _named(step: Node, wanted: dict[Node, str]) -> dict[Node, str]:
     taken = {node.name.rpartition(".")[2] for node in upstream(step) if is_shown(node)}
-    names: dict[Node, str] = {}
-    unnamed = 0
-    for node, name in wanted.items():
-        if not name and node.kind == "outside":
-            name = f"line_{node.line}"
-        elif not name:
-            unnamed += 1
-            name = f"u_{unnamed}"
-        if name in taken:
-            name += "′"
-        names[node] = name if name not in taken else unused(f"{name}{len(names)}", taken)
+    unnamed = (node for node, name in wanted.items() if not name and node.kind != "outside")
+    numbered = {node: f"u_{number}" for number, node in enumerate(unnamed, 1)}
+    names = dict(wanted)
+    for number, node in enumerate(reversed(wanted)):  # the outermost gets the plainest name
+        name = wanted[node] or numbered.get(node) or f"line_{node.line}"
+        options = (name, f"{name}′", f"{name}″", f"{name}′{number}")
+        names[node] = next(option for option in options if option not in taken)
         taken.add(names[node])
     return names

@@ -77,7 +77,7 @@ def text(math: Math) -> str:
         case "cases", _:
             return "{" + "; ".join(f"{value} if {test}" for value, test in _paired(parts)) + "}"
         case "given", [value, test]:
-            return f"{value} {{{test}}}"
+            return f"{value} (∵ {test})"
     return "".join(parts) if parts else math.text
 
 
@@ -231,6 +231,6 @@ def _unlinked(math: Math) -> Markup:
             )
             return tag("mrow", tag("mo", "{"), tag("mtable", rows, class_="cases"))
         case "given", [value, test]:
-            reason = tag("mrow", _fenced("()", None, test), class_="given")
+            reason = tag("mrow", _fenced("()", None, tag("mtext", "∵\u2009"), test), class_="given")
             return tag("mrow", value, tag("mspace", width="0.8em"), reason)
     return tag("mrow", join(parts)) if parts else tag("mtext", math.text)

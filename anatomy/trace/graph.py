@@ -63,6 +63,13 @@ def is_shown(node: Node) -> bool:
     return node.kind in ("step", "weight")
 
 
+def last_write(node: Node) -> Node | None:
+    """The item assignment that a node is, under any variable's name."""
+    while node.kind == "local":
+        node = node.args[0]
+    return node if node.kind == "move" and node.detail.writes else None
+
+
 def upstream(root: Node) -> Iterator[Node]:
     """The nodes between `root` and the steps that it reads, each after its own args."""
     seen = {root}

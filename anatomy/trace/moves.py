@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from anatomy.trace.graph import Move, Node
+from anatomy.trace.graph import Move, Node, last_write
 from anatomy.trace.rules import cast, elementwise, ndim, rule
 from anatomy.trace.values import (
     RULES,
@@ -30,6 +30,7 @@ _MOVES = (
     "block",
 )  # fmt: skip
 _FILLING = ("tril", "triu", "diag", "pad")
+_LISTED = 4  # a list of up to this many numbers is written into formulas; a longer one is a table
 _CELLS_PER_NODE = 200  # a write copies its array, so a large one costs as much as many nodes
 
 
@@ -56,9 +57,13 @@ for _name in _MOVES + _FILLING:
 
 @rule(np.array, np.asarray, np.ascontiguousarray, np.copy)
 def _array(result: Any, data: Any, dtype: Any = None, order: Any = None, copy: Any = None) -> Node:
-    if not any(map(is_traced, leaves(data))):
+    items = leaves(data)
+    is_short_list = len(items) <= _LISTED and all(type(item) in (int, float) for item in items)
+    if not (is_short_list or any(map(is_traced, items))):
         raise NoRule
-    return cast(result, data) if is_traced(data) else _move(np.array, result, data)
+    if type(data) not in (list, tuple):
+        return cast(result, data)
+    return _move(np.array, result, data)
 
 
 def _frozen(key: Any) -> Any:
@@ -109,8 +114,8 @@ def assign(array: Traced, key: Any, value: Any) -> None:
         array.become(elementwise("where", raw, mask, value, array), raw)
         return
     # A run of writes is one node, so that a loop does not nest a formula for each turn.
-    before = array.node
-    earlier = before.detail.writes if before.kind == "move" else ()
+    run = last_write(array.node)
+    earlier = run.detail.writes if run else ()
     keys = (*earlier, frozen)
 
     def replay(cells: Any, *values: Any) -> Any:
@@ -119,7 +124,7 @@ def assign(array: Traced, key: Any, value: Any) -> None:
             cells[place] = new
         return cells
 
-    sources = (*(before.args if earlier else [before]), node_of(value))
+    sources = (*(run.args if run else [array.node]), node_of(value))
     array.become(record("move", "", raw, *sources, detail=Move(replay, writes=keys)), raw)
 
 

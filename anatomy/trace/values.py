@@ -220,7 +220,7 @@ def _explained(function: Any, result: Any, args: tuple[Any, ...], kwargs: dict[s
         result = result.view()  # recording locks the array, and this one is the caller's own
     try:
         node = _rule_for(function)(result, *args, **kwargs)
-    except (NoRule, TypeError):  # TypeError: an argument that the rule does not take
+    except (NoRule, TypeError, ValueError):  # numpy took these arguments, but the rule does not
         node = black_box(function, result, [args, list(kwargs.values())])
     wrapped = wrap(node, result)
     if (
@@ -261,7 +261,7 @@ def black_box(function: Any, result: Any, given: Any) -> Node:
     return record("opaque", getattr(function, "__name__", "call"), result, *args)
 
 
-def _forward(name: str, function: Callable[..., Any]) -> None:
+def _forward(name: str, function: Any) -> None:
     setattr(Traced, name, lambda self, *args: function(self.raw, *unwrap(args)))
 
 
