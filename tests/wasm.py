@@ -17,7 +17,8 @@ sys.path += ["/packages", "/tools"]
 os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
 os.chdir("/project")
 import pytest
-int(pytest.main(["-p", "no:cacheprovider", "-p", "no:faulthandler", "--capture=sys", *{arguments}]))
+switched_off = ["-pno:cacheprovider", "-pno:faulthandler", "-pno:debugging"]
+int(pytest.main([*switched_off, "--capture=sys", *{arguments}]))
 """
 
 

@@ -5,7 +5,7 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from anatomy.errors import AnatomyError
 
@@ -38,13 +38,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if name in arguments[:1]:
             module = importlib.import_module(f"anatomy.cli.{name}")
             module.add_arguments(command)
-            command.set_defaults(run=module.run)
-    args = parser.parse_args(arguments)
-    if "run" not in args:
-        parser.print_help()
-        return 2
+            return _run(module.run, command.parse_intermixed_args(arguments[1:]))
+    parser.parse_args(arguments)
+    parser.print_help()
+    return 2
+
+
+def _run(run: Callable[[argparse.Namespace], int], args: argparse.Namespace) -> int:
     try:
-        return int(args.run(args))
+        return run(args)
     except AnatomyError as error:
         message = error.message(getattr(args, "lang", None) or "en")
     except BrokenPipeError:  # such as `| head`; Python would complain again as it exits

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import signal
 import socket
 import tempfile
 from contextlib import suppress
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder is removed
     with tempfile.TemporaryDirectory() as site, _listen(Path(site), args.host, args.port) as httpd:
         build(Path(site), args.folder)
         host = socket.gethostname() if args.host == "0.0.0.0" else args.host

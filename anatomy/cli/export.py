@@ -1,0 +1,60 @@
+"""`anatomy export`: writes a matrix as SVG or CSV, or a cell's derivation as LaTeX."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from anatomy.cli import options
+from anatomy.errors import SettingError
+from anatomy.render import export
+from anatomy.run import Run
+from anatomy.views import Index, Window
+
+FORMATS = {".svg": "svg", ".csv": "csv", ".tex": "latex"}
+MOST_CELLS = {"svg": 65_536, "csv": 50_000_000}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Examples: anatomy export attn 0 -o head.svg; anatomy export attn 0 0 3 -o a.tex"
+    )
+    parser.add_argument("step", help="a step or a weight, such as attn or W_Q")
+    parser.add_argument(
+        "index", nargs="*", help="for SVG and CSV the head, if there are heads; for LaTeX the cell"
+    )
+    parser.add_argument("-o", "--out", type=Path, help="the file to write (default: print it)")
+    parser.add_argument("--format", choices=FORMATS.values(), help="default: by the file's ending")
+    options.add_run(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    kind = args.format or (args.out and FORMATS.get(args.out.suffix.lower()))
+    if not kind:
+        raise SettingError("error.cli.format")
+    index = options.index_of(args.index)
+    run = options.run_of(args)
+    if kind == "latex":
+        text = run.explain(args.step, *index, lang=args.lang).latex + "\n"
+    else:
+        text = _matrix(run, index, kind, args)
+    if args.out:
+        # Without the byte order mark, Excel misreads Japanese.
+        args.out.write_bytes(text.encode("utf-8-sig" if kind == "csv" else "utf-8"))
+        print(f"Wrote {args.out}", file=sys.stderr)
+    else:
+        sys.stdout.buffer.write(text.encode())
+    return 0
+
+
+def _matrix(run: Run, lead: Index, kind: str, args: argparse.Namespace) -> str:
+    shape = run[args.step].shape
+    if len(lead) != len(shape[:-2]):
+        example = " ".join([args.step, *"0" * len(shape[:-2])])
+        size = " × ".join(map(str, shape))
+        raise SettingError("error.cli.matrix", step=args.step, shape=size, example=example)
+    rows, columns = (1, 1, *shape)[-2:]
+    if rows * columns > MOST_CELLS[kind]:
+        cells, limit = f"{rows * columns:,}", f"{MOST_CELLS[kind]:,}"
+        raise SettingError("error.cli.size", cells=cells, limit=limit, format=kind.upper())
+    grid = run.grid(args.step, lead, Window(0, 0, rows, columns), args.lang)
+    return export.svg(grid, args.lang) if kind == "svg" else export.csv(grid)
