@@ -80,6 +80,8 @@ class WordTokenizer:
 
         Taking the longest word first is not enough: with ab, a and bc, abc is a + bc.
         """
+        if chunk in self._ids:
+            return [chunk]
         # For the text from each place on: characters unknown, characters skipped, pieces, next cut.
         best = {len(chunk): (0, 0, 0, 0)}
         for here in reversed(range(len(chunk))):

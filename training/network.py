@@ -124,7 +124,7 @@ class Network(nn.Module):
 
     def preset(self, name: str, origin: Origin, sentences: tuple[str, ...]) -> Preset:
         """Rounded to three decimals: small to download, and a heatmap shows each weight exactly."""
-        weights = {}
+        weights: dict[str, Tensor] = {}
         for stack, tower in self.towers.items():
             assert isinstance(tower, Tower)
             weights |= {f"{stack}.{key}": tensor for key, tensor in tower.weights()}

@@ -22,6 +22,7 @@ MAX_BLOCKS = 24
 MAX_LABEL_LENGTH = 200
 MAX_PROSE_LENGTH = 100_000
 
+_ORIGINS = ("designed", "trained", "random")
 _ATTENTION = ("W_Q", "W_K", "W_V", "W_O")
 _BLOCK = (*_ATTENTION, "gamma_1", "beta_1", "W_1", "b_1", "W_2", "b_2", "gamma_2", "beta_2")
 _CROSS = (*(f"cross.{name}" for name in _ATTENTION), "gamma_cross", "beta_cross")
@@ -32,6 +33,8 @@ _WEIGHT_NAME = re.compile(r"(encoder|decoder)\.(?:(0|[1-9][0-9]{0,5})\.(cross\.)
 
 
 def checked(preset: Preset) -> Preset:
+    if preset.origin not in _ORIGINS:
+        raise PresetError("error.preset.choice", key="origin", known=", ".join(_ORIGINS))
     check_size("max_tokens", preset.max_tokens, MAX_TOKENS)
     check_total(sum(array.size for array in preset.weights.values()))
     for stack, tokenizer in preset.tokenizers.items():

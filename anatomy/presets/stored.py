@@ -44,7 +44,7 @@ class Header:
 
 def parse(text: str) -> dict[str, Any]:
     try:
-        document = json.loads(text, object_pairs_hook=_without_repeats)
+        document = json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         raise PresetError("error.preset.json", line=error.lineno, column=error.colno) from None
     except (RecursionError, ValueError):  # nested without end, or a number of thousands of digits
@@ -141,13 +141,13 @@ def to_array(value: object) -> np.ndarray | None:
     return None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON readers keep the last of two equal keys, which would hide an edit to the first."""
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Refuses a repeated key, which would hide an edit to the first, and reads 2.0 as 2."""
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
             raise PresetError("error.preset.twice", key="JSON", name=key[:60])
-        found[key] = value
+        found[key] = int(value) if type(value) is float and value.is_integer() else value
     return found
 
 

@@ -10,6 +10,12 @@ from training import grammar
 TRANSLATIONS = grammar.translations()
 
 
+def logits_of(model, ids):
+    """Untraced, because these tests make hundreds of runs."""
+    weights = model.group("decoder")
+    return model.call("unembed", model.call("decoder", np.array(ids), weights, None), weights)
+
+
 def looks_at(run, step, head, word):
     """The word that gets nearly all of this word's attention, if there is one."""
     row = run[step][head, run.tokens.index(word)]
@@ -54,7 +60,7 @@ def test_induction_continues_at_least_99_percent_of_random_patterns():
     for _ in range(300):
         period = generator.integers(2, 13)
         ids = np.resize(generator.permutation(12)[:period], generator.integers(period + 2, 66))
-        logits = model.run_ids({"decoder": ids[:-1].tolist()})["logits"]
+        logits = logits_of(model, ids[:-1])
         right.append((logits.argmax(axis=1)[period:] == ids[period + 1 :]).all())
     assert np.mean(right) >= 0.99
 
@@ -62,13 +68,12 @@ def test_induction_continues_at_least_99_percent_of_random_patterns():
 def test_at_least_95_percent_of_japanese_gpts_samples_are_grammatical_after_any_first_word():
     """Exactly, with no sampling: the chances of all the grammar's sentences are added up."""
     model = anatomy.load("japanese-gpt")
-    end = model.preset.tokenizers["decoder"].end
     chance = {}
     for sentence in TRANSLATIONS:
-        run = model.run(sentence)
-        following = [*run.ids["decoder"][1:], end]
-        found = run["probs"][np.arange(len(following)), following].prod()
-        chance[run.tokens[0]] = chance.get(run.tokens[0], 0) + found
+        ids = model.encode(f"{sentence} <end>")["decoder"]
+        exps = np.exp(logits_of(model, ids[:-1]))
+        probs = exps[np.arange(len(exps)), ids[1:]] / exps.sum(axis=1)
+        chance[ids[0]] = chance.get(ids[0], 0) + probs.prod()
     assert len(chance) == 10
     assert 0.95 <= min(chance.values()) <= max(chance.values()) <= 1
 

@@ -37,8 +37,10 @@ def test_a_saved_preset_comes_back_whole(name):
         np.testing.assert_array_equal(again.weights[key], array, strict=True)
 
 
-def test_a_byte_order_mark_crlf_and_sorted_keys_change_nothing():
-    text = json.dumps(json.loads(OURS), sort_keys=True, indent=1).replace("\n", "\r\n")
+def test_a_byte_order_mark_crlf_sorted_keys_and_decimal_points_change_nothing():
+    text = json.dumps(json.loads(OURS, parse_int=float), sort_keys=True, indent=1).replace(
+        "\n", "\r\n"
+    )
     found, expected = (
         Model(from_json(data)).run("a b", "u") for data in (text.encode("utf-8-sig"), OURS)
     )
@@ -82,6 +84,7 @@ WORDS = ("vocabularies", "encoder", "words")
         (("vocabularies", "decoder", "end"), "stop", "decoder.end"),
         (("heads",), 3, "3 heads"),
         (("heads",), True, "heads"),
+        (("origin",), "checkpoint", "origin"),
         (("eps",), 0, "eps"),
         (("max_tokens",), 65, "max_tokens"),
         (("variants",), ["../model"], "variants"),

@@ -9,6 +9,7 @@ from anatomy.content import PRESETS, ROOT
 from anatomy.errors import CodeError, PresetError
 from anatomy.presets import library
 from anatomy.presets.library import from_recipe, load_preset
+from anatomy.transformer import Model
 
 RECIPE = load_preset("japanese-mini").recipe
 BOND = 'block.bond("predicate", "noun", head=1)'
@@ -109,3 +110,9 @@ def test_a_mistake_in_a_recipe_names_its_cause_and_line(old, new, cause, line):
 def test_a_recipe_must_leave_a_preset():
     with pytest.raises(PresetError, match="preset = "):
         from_recipe("preset = 1")
+
+
+def test_the_recipe_in_the_manual_makes_its_bond():
+    manual = (ROOT / "docs" / "presets.md").read_text("utf-8")
+    preset = from_recipe(manual.partition("```python\n")[2].partition("```")[0])
+    assert Model(preset).run("白い犬")["attn"][0, 0, 1] > 0.99
