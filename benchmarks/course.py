@@ -14,7 +14,6 @@ from anatomy.course.script import HOME
 from anatomy.engine import course
 from anatomy.views import Setup
 from benchmarks.harness import Row, median_ms, opened, report
-from tests.browser.driving import settle
 
 HEAD = "---\nformat: 1\n---\n# Large\n\n"
 # From the click until the page is ready again, without the time that the test's driver takes.
@@ -67,7 +66,7 @@ def _class_of(size: int) -> list[str]:
 
 def _in_page(page: Any) -> Iterator[Row]:
     def timed(action: object) -> float:
-        settle(page)
+        page.wait_for_selector("html[data-state=ready]", state="attached")
         return float(page.evaluate(TIMED, action))
 
     yield _row("Page: start the first lesson", timed(".course-offer .primary"), 500)

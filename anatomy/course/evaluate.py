@@ -132,7 +132,8 @@ def _value(node: Node, scope: Scope) -> Value:
     if node.kind not in _KINDS:
         raise FormatError("course.error.misplaced")
     scope.world.spend("nodes")
-    return _KINDS[node.kind](node, replace(scope, depth=scope.depth + 1))
+    deeper = Scope(scope.world, scope.scene, scope.reads, scope.depth + 1, scope.setup)
+    return _KINDS[node.kind](node, deeper)
 
 
 def _name(node: Node, scope: Scope) -> Value:

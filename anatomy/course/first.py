@@ -2,7 +2,7 @@
 
 from anatomy.catalogue import Language
 from anatomy.course.facts import reading
-from anatomy.course.library import items
+from anatomy.course.library import first
 from anatomy.course.panel import offer
 from anatomy.course.reader import read
 from anatomy.course.script import HOME
@@ -14,7 +14,7 @@ from anatomy.views import Design
 
 
 def first_lesson(lang: Language, run_of: RunOf) -> Markup:
-    item = next(iter(items("lesson", lang).values()), None)
+    item = first(lang)
     if item is None:
         return Markup()
     lesson = read(item.text)

@@ -110,7 +110,9 @@ def _best(x: Value, nth: Value | None = None) -> Places:
     rank = 1 if nth is None else as_whole(nth)
     if not 1 <= rank <= given.array.size:
         raise FormatError("course.error.index", index=rank, size=given.array.size)
-    return given.rulers[0].places(_order(given)[rank - 1 : rank])
+    # All of a tie, so that no claim or answer rests on which of them comes first.
+    values = _floats(given)
+    return _where(numbers(_close(values, values[_order(given)[rank - 1]]), [given]))
 
 
 def _where(x: Value) -> Places:

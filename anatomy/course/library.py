@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -49,23 +50,32 @@ class Item:
         return unicodedata.normalize("NFKC", found[1]).strip() if found else ""
 
     @property
+    def mark(self) -> str:
+        """Changes with the text."""
+        return str(zlib.crc32(self.text.encode()))
+
+    @property
     def name(self) -> str:
         """Unique in a course, and the same in each language: progress is kept under it."""
         return f"{self.shelf} {self.id}"
 
 
 @cache
-def items(shelf: Shelf, lang: Language, root: Path = PRESETS) -> dict[str, Item]:
+def items(shelf: Shelf, lang: Language) -> dict[str, Item]:
     top, inner = _FOLDERS[shelf]
     # The folder itself holds lessons written for every language. Later folders take precedence.
     folders = [*(other for other in LANGUAGES if other != lang), "", lang]
     paths = {
         id_of(path): path
         for folder in folders
-        for path in sorted((root / top / folder / inner).glob("*.md"))
+        for path in sorted((PRESETS / top / folder / inner).glob("*.md"))
     }
     order = sorted(paths, key=lambda id: (0, int(id), "") if id.isdecimal() else (1, 0, id))
     return {id: Item(shelf, id, text_of(paths[id])) for id in order}
+
+
+def first(lang: Language) -> Item | None:
+    return next(iter(items("lesson", lang).values()), None)
 
 
 def id_of(path: Path) -> str:

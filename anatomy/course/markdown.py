@@ -15,6 +15,7 @@ from anatomy.course.script import Rule, Span
 from anatomy.errors import FormatError
 
 DEEPEST = 40
+MOST_TOKENS = 20_000  # a table fills out its short rows, so this can far exceed the text
 
 _BRACES = re.compile(r"[{｛]([^{}｛｝]+)[}｝]")
 _ROUNDING = re.compile(r"; *(\d?) *(%?) *$")
@@ -24,7 +25,10 @@ _MATH = re.compile(r"\$\$([^$]+)\$\$|\$(?!\s)([^$]+)(?<![\s\\])\$(?!\d)")
 
 def pieces(text: str) -> tuple[Piece, ...]:
     stack: list[tuple[Piece, list[Piece]]] = [(Piece(""), [])]
-    for token, line in _flat(_parser().parse(text)):
+    tokens = list(_flat(_parser().parse(text)))
+    if len(tokens) > MOST_TOKENS:
+        raise FormatError("course.error.cost")
+    for token, line in tokens:
         if token.nesting == 1:
             stack.append((_piece(token, line), []))
         elif token.nesting == 0:

@@ -115,6 +115,7 @@ def offer(sheet: Sheet, lang: Language) -> Markup:
         class_="course course-offer prose",
         lang=lang,
         data_item=sheet.item.name,
+        data_mark=sheet.item.mark,
     )
 
 

@@ -14,6 +14,7 @@ from anatomy.views import Sampling
 
 T = TypeVar("T")
 
+MOST_LINES = 100
 SLIPS = ("no-scaling", "wrong-axis", "wrong-head", "n-1", "no-position", "sin-cos")
 VIEW_KEYS = ("draw_seed", "token", "stack", "layer", "a", "b", "c")
 
@@ -34,6 +35,8 @@ class Block:
                 self.lines.append((key, Rule(match[3].strip(), line, match[2] or "")))
             elif content.strip():
                 self.report(line, "course.error.setting_line", text=content.strip()[:40])
+        if len(self.lines) > MOST_LINES:
+            raise FormatError("course.error.lines", limit=MOST_LINES, lesson_line=first_line)
 
     def report(self, line: int, key: str, /, **fields: object) -> None:
         self.problems.append(Problem.of(line, FormatError(key, **fields)))

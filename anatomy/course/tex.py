@@ -9,6 +9,7 @@ from anatomy.errors import FormatError
 from anatomy.render.markup import Markup, tag
 
 LONGEST = 600
+DEEPEST = 24
 
 # Macros could multiply a short formula without limit, and the rest could link or restyle.
 _REFUSED = re.compile(r"\\(def|(re)?new[a-z]*|Declare[A-Za-z]*|href|style|class|unicode)\b")
@@ -40,7 +41,9 @@ def mathml(tex: str, is_display: bool) -> Markup:
     return tag("math", map(_rebuilt, root), display="block" if is_display else None)
 
 
-def _rebuilt(element: Element) -> Markup:
+def _rebuilt(element: Element, depth: int = 0) -> Markup:
+    if depth > DEEPEST:
+        raise FormatError("course.error.deep")
     text = html.unescape(element.text or "")
     if not _ELEMENTS.fullmatch(element.tag) or re.fullmatch(r"\\[A-Za-z]+", text):
         raise FormatError("course.error.tex", tex=text or element.tag)
@@ -49,4 +52,4 @@ def _rebuilt(element: Element) -> Markup:
         for name, value in element.attrib.items()
         if name in _ATTRIBUTES or (name == "width" and _WIDTH.fullmatch(value))
     }
-    return tag(element.tag, text, map(_rebuilt, element), **kept)
+    return tag(element.tag, text, [_rebuilt(part, depth + 1) for part in element], **kept)

@@ -12,7 +12,7 @@ from anatomy.views import Design, Setup
 RunOf = Callable[[Setup], Run]
 
 # A lesson from someone else is evaluated in the page, so these bound the time that it can take.
-LIMITS = {"nodes": 40_000, "cells": 10_000_000, "runs": 48, "tokens": 400}
+LIMITS = {"nodes": 20_000, "cells": 10_000_000, "runs": 48, "tokens": 400}
 # A checkpoint runs in the worker, which can be stopped, and its tables are this much larger.
 CHECKPOINT_CELLS = 200
 

@@ -57,6 +57,7 @@ def test_a_folder_without_lessons_is_not_a_pass(tmp_path, capsys):
         ("- a\n\n  b {attn[0, 猫, 0]}", "", 9, "猫"),
         ("| a |\n|---|\n| b |\n| {nope} |", "", 10, "nope"),
         (r"$\frak$ and $\nothing$", "", 7, "typeset"),
+        ("$" + "{" * 290 + "a" + "}" * 290 + "$", "", 7, "nested"),
         ("", "colour: red", 3, "colour"),
         ("", "show: attn[9, 0, 0]", 3, "outside"),
         ("", "view: nowhere", 3, "overview"),

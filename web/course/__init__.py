@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from anatomy.course import library
 from anatomy.render.markup import Markup
 from web import app, dom
 from web.state import State
@@ -42,14 +43,20 @@ async def _fill_in(state: State, keys: dict[str, str]) -> State:
 
 @app.on_change
 async def _draw(old: State, new: State) -> None:
-    offer = dom.document.querySelector(".course-offer")
     is_open = any(key in state.extra for key in KEYS for state in (old, new))
-    if not is_open and (dom.stored(CLOSED) or not offer):
+    if not is_open and dom.stored(CLOSED):
         dom.put("lesson", Markup())
-    elif is_open or offer.lang != new.lang:
+    elif is_open or not _is_offered(new):
         from web.course import reading
 
         await reading.draw(old, new)
+
+
+def _is_offered(state: State) -> bool:
+    """The site is built with the first lesson on offer, which spares loading Markdown at start."""
+    offer = dom.document.querySelector(f".course-offer[lang={state.lang}]")
+    first = library.first(state.lang)
+    return first is None or (bool(offer) and offer.dataset.mark == first.mark)
 
 
 @app.on_drop

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from anatomy.course import panel
+from anatomy.course import library, panel
 from anatomy.course.asking import Attempt
 from anatomy.course.library import Item
 from anatomy.course.script import HOME
@@ -103,7 +103,7 @@ async def draw(old: State, state: State) -> None:
 
 
 async def _offer(state: State) -> None:
-    first = next(iter((await shelves.items("lesson", state)).values()), None)
+    first = library.first(state.lang)
     if first is None or dom.stored(CLOSED):
         dom.put("lesson", Markup())
     else:

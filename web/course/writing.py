@@ -5,6 +5,7 @@ import itertools
 from typing import Any
 
 from anatomy.course import check, panel, reader
+from anatomy.course.functions import FUNCTIONS
 from anatomy.course.lesson import VERSION
 from anatomy.course.library import Item
 from anatomy.course.panel import button
@@ -93,13 +94,20 @@ async def on_write(element: Any) -> None:
             tag("div", tools, class_="row"),
             tag("div", box, preview, class_="course-desk"),
             tag("div", id="course-problems", role="status"),
-            tag("p", app.say("course.write.help"), class_="muted"),
+            _help(),
         ),
     )
     await _preview(item)
 
 
 _TOOLS = ("insert", "share", "download", "delete")
+
+
+def _help() -> Markup:
+    names = ", ".join(sorted(name for name in FUNCTIONS if name.isalpha()))
+    topics = ("cells", "functions", "settings", "choices")
+    more = (tag("p", app.say(f"course.write.help.{topic}", names=names)) for topic in topics)
+    return tag("details", tag("summary", app.say("course.write.help")), more, class_="muted")
 
 
 async def on_typed(_: Any) -> None:
