@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import traceback
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, TypeVar
@@ -112,7 +113,7 @@ def spawn(work: Coroutine[Any, Any, object]) -> None:
             tell(error)
         except Exception as error:
             tell(say("page.error.unexpected", cause=f"{type(error).__name__}: {error}"[:300]))
-            raise
+            dom.window.console.error(traceback.format_exc())
         finally:
             dom.count_task(-1)
 

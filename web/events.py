@@ -124,7 +124,8 @@ def _drop(event: Any) -> None:
 
 async def _offer(files: list[dom.File]) -> None:
     await app.load("course", "editing")
-    for dropper in app.droppers:
+    # The course asks first, whichever loaded first: it knows a student's results from other JSON.
+    for dropper in sorted(app.droppers, key=lambda each: each.__module__):
         if await dropper(files):
             return
     raise FormatError("page.error.dropped", name=files[0].name)

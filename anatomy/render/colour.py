@@ -26,7 +26,7 @@ def scale_of(values: np.ndarray) -> Scale:
         return Scale("signed")
     if values.ndim and flat.min() >= 0 and np.abs(values.sum(axis=-1) - 1).max() < 1e-3:
         return Scale("share")
-    limit = float(min(sizes[-1], 3 * sizes[int(0.99 * sizes.size)], 1e300))
+    limit = min(float(sizes[-1]), 3 * float(sizes[int(0.99 * sizes.size)]), 1e300)
     # Rounded up, so that the legend is short and gives away no cell of an exercise.
     unit = 10.0 ** max(math.floor(math.log10(limit)), -300) / 2
     return Scale("signed", math.ceil(limit / unit) * unit)

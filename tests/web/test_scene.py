@@ -1,0 +1,132 @@
+import asyncio
+import gzip
+import random
+from dataclasses import replace
+from urllib.parse import quote
+
+import pytest
+
+from anatomy.engine import design
+from anatomy.engine.cache import model_of, run_of
+from anatomy.errors import StepError
+from anatomy.presets import library
+from anatomy.views import Cell, Design, Sampling, Setup
+from web import address, framing, screen
+from web.first_view import ask_here, first_view
+from web.scene import compose
+from web.state import State
+
+LONG = "私は猫が" * 16
+
+
+def scene_of(named=(), last=None, **fields):
+    return asyncio.run(compose(State(**fields), ask_here, named, last))
+
+
+def read(fragment, current=None):
+    return address.read(address.keys(fragment), current or State())
+
+
+def test_any_text_survives_the_address():
+    rng = random.Random(0)
+    for _ in range(200):
+        text = "".join(rng.choices('猫 　&=#%+\n"<é😀;,20', k=rng.randint(1, 12)))
+        setup = Setup(Design("a/b"), text, text, (3, 0), Sampling(0.0, 4, 0.9))
+        state = State(setup, "en", "attn", (1, 2, 3), "Q", 1, "depth", "row", {"lesson": text})
+        fragment = address.write(state)
+        assert read(fragment) == read(quote(fragment, safe="#%&=")) == (state, None)
+
+
+@pytest.mark.parametrize(
+    "bad", ["cell=a", "cell=-1", "cell=1,,2", "head=1e99", "lang=fr", "view=x", "top_k=0.5"]
+)
+def test_a_bad_value_is_named_and_the_rest_is_kept(bad):
+    state, problem = read(f"step=Q&{bad}")
+    assert state == State(step="Q") and bad in str(problem)
+
+
+def test_edits_last_as_long_as_the_preset():
+    edited = State(Setup(Design(source="pass")))
+    assert read("step=Q", edited)[0].setup.design.source == "pass"
+    assert read("preset=random", edited)[0].setup.design == Design("random")
+
+
+def test_a_window_always_holds_the_selected_cell_and_stays_small():
+    rng = random.Random(1)
+    for _ in range(500):
+        shape = tuple(rng.choice([1, 5, 33, 64, 50257]) for _ in range(rng.randint(1, 4)))
+        corner, cell = (tuple(map(rng.randrange, shape)) for _ in range(2))
+        lead, window = framing.frame(shape, framing.showing(shape, corner, cell))
+        row, column = (0, *cell)[-2:]
+        assert lead == cell[:-2] and window.rows * window.columns <= 1024
+        assert window.top <= row < window.top + window.rows <= (1, *shape)[-2]
+        assert window.left <= column < window.left + window.columns <= shape[-1]
+
+
+@pytest.mark.parametrize("preset", library.names())
+def test_every_step_and_weight_can_be_shown(preset):
+    setup, scene = Setup(Design(preset)), None
+    for name in scene_of(setup=setup).entries:
+        scene = scene_of(last=scene, setup=setup, step=name)
+        assert name in scene.on_canvas and scene.board.cell.step == name
+        assert f'data-name="{name}"' in screen.plate(scene, name)
+
+
+@pytest.mark.parametrize(
+    ("line", "cell"),
+    [
+        ("mine = attn.sum()  # []", ()),
+        ("mine = attn.sum(axis=(0, 1))  # [j]", (4,)),
+        ("mine = X3  # [i, j, c]", (4, 1, 7)),
+        ("mine = Q[:, :, None] * K[:, None]  # [h, i, j, c]", (1, 3, 2, 7)),
+    ],
+)
+def test_a_new_step_of_any_rank_is_a_heatmap(line, cell):
+    line = line.replace("X3", "Q[0][:, None] * K[0]")
+    source = model_of(Design()).source.replace("    attn_out =", f"    {line}\n    attn_out =")
+    scene = scene_of(setup=Setup(Design(source=source)), step="mine", cell=cell)
+    assert scene.board.cell == Cell("encoder.0.mine", cell)
+    assert f'data-cell="{",".join(map(str, cell))}"' in screen.plate(scene, scene.current)
+
+
+def test_a_named_cell_must_exist_but_a_leftover_one_is_dropped():
+    assert scene_of(step="attn", cell=(0, 9, 9)).state.selection is None
+    with pytest.raises(StepError, match="2 × 5 × 5"):
+        scene_of(["cell"], step="attn", cell=(0, 9, 9))
+
+
+def test_the_head_and_the_window_follow_the_selection():
+    scene = scene_of(setup=Setup(text=LONG), step="attn", cell=(1, 60, 33))
+    assert scene.figures["encoder.0.Q"].grid.lead == (1,)
+    assert 'data-cell="1,60,33"' in screen.plate(scene, "encoder.0.attn")
+
+
+def test_a_click_asks_for_no_heatmap_again():
+    first = scene_of(step="attn", cell=(0, 0, 0))
+    second = asyncio.run(compose(replace(first.state, cell=(0, 1, 1)), ask_here, (), first))
+    assert all(second.figures[name] is figure for name, figure in first.figures.items())
+
+
+@pytest.mark.parametrize(("step", "cell"), [("attn", (0, 0, 3)), ("attn_out", (0, 0, 0))])
+def test_a_hidden_cell_is_nowhere_on_the_screen(step, cell):
+    def everything(**fields):
+        scene = scene_of(step=step, cell=cell, **fields)
+        plates = [screen.plate(scene, name) for name in scene.on_canvas]
+        return "".join([*plates, *screen.regions(scene).values(), screen.attention_map(scene)])
+
+    assert "0.912" in everything()
+    assert "0.912" not in everything(hidden=(Cell("encoder.0.attn", (0, 0, 3)),))
+
+
+def test_a_neuron_lists_the_tokens_that_fire_it_most():
+    neuron = design.neuron(Setup(), Cell("encoder.0.ffn_h", (0, 13)), "en", True)
+    sentences = model_of(Design()).preset.sentences
+    values = [v for text in sentences for v in run_of(Setup(text=text))["ffn_h"][:, 13].tolist()]
+    assert neuron.part.purpose
+    assert [each.value for each in neuron.firings] == sorted(values, reverse=True)[:8]
+
+
+def test_both_first_views_together_are_small():
+    views = first_view("ja") + first_view("en")
+    assert views.count('data-step="attn"') == 2 and "<math" in views
+    assert len(gzip.compress(views.encode())) < 40_000
