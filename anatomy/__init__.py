@@ -15,8 +15,9 @@ from anatomy.errors import (
 )
 
 if TYPE_CHECKING:
+    from anatomy.derivation import Derivation
     from anatomy.parameters import count_parameters
-    from anatomy.run import Derivation, Run
+    from anatomy.run import Run
     from anatomy.transformer import Model, load
 
 __all__ = [
@@ -37,7 +38,7 @@ __all__ = [
 
 # Imported on first use: the command line's help and the page's shell do not need numpy.
 _HOMES = {
-    "Derivation": "run",
+    "Derivation": "derivation",
     "Run": "run",
     "Model": "transformer",
     "load": "transformer",

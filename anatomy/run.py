@@ -1,23 +1,20 @@
 """One forward pass: its arrays by name, what their axes mean, and the derivation of any cell."""
 
-import math
-import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from anatomy import guard
 from anatomy.catalogue import LANGUAGES, Language, say
+from anatomy.derivation import Derivation, regions_of
 from anatomy.errors import SettingError, StepError
-from anatomy.explain.check import Checked
 from anatomy.explain.explainer import Explainer
 from anatomy.explain.formula import letters
+from anatomy.labels import Labels, known_axes
 from anatomy.names import resolve
-from anatomy.presets import layout
-from anatomy.render import board as board_renderer
 from anatomy.render.colour import scale_of
 from anatomy.trace.graph import Node, reads
 from anatomy.views import Axis, Board, Cell, Entry, Grid, Index, Math, Region, Scale, Stack, Window
@@ -27,7 +24,6 @@ if TYPE_CHECKING:
 
 _WHOLE = Window()
 _WEIGHT_LETTERS = {"word": "v", "": "i", "dim": "d", "neuron": "n"}
-_MAX_REGIONS = 1024
 
 
 @dataclass(frozen=True)
@@ -42,54 +38,6 @@ class Recorded:
     printed: str = ""
 
 
-@dataclass(frozen=True)
-class Derivation:
-    """How one cell came about. Without a formula, each line says why there is none."""
-
-    board: Board
-    value: float  # recomputed from the formula
-    lang: Language
-    _checked: Checked | None = field(repr=False)
-
-    @property
-    def explained(self) -> bool:
-        return self.board.working is not None
-
-    @property
-    def general(self) -> str:
-        return board_renderer.lines(self.board, self.lang)[0]
-
-    @property
-    def substituted(self) -> str:
-        return board_renderer.lines(self.board, self.lang)[1]
-
-    @property
-    def numeric(self) -> str:
-        return board_renderer.lines(self.board, self.lang)[2]
-
-    @property
-    def latex(self) -> str:
-        return board_renderer.latex(self.board)
-
-    @cached_property
-    def inputs(self) -> list[tuple[str, Index]]:
-        """The cells that the formula reads, as (full name, index)."""
-        cells: list[tuple[str, Index]] = []
-        for node, flat in self._checked.inputs.items() if self._checked else ():
-            flat = np.arange(math.prod(node.shape)) if flat is None else flat
-            places = np.transpose(np.unravel_index(flat, node.shape or (1,))).tolist()
-            cells += [(node.name, tuple(place[: len(node.shape)])) for place in places]
-        return cells
-
-    def __repr__(self) -> str:
-        return board_renderer.text(self.board, self.lang)
-
-    def _repr_html_(self) -> str:
-        from anatomy.render import notebook
-
-        return notebook.board(self.board, self.lang)
-
-
 class Run:
     def __init__(self, model: "Model", ids: Mapping[Stack, Sequence[int]], recorded: Recorded):
         self.model, self.ids, self.recorded = model, ids, recorded
@@ -97,11 +45,12 @@ class Run:
         self.output, self.next_probs = recorded.output, recorded.next_probs
         self.printed = recorded.printed
         tokenizers = model.preset.tokenizers
-        self._tokens = {stack: tokenizers[stack].labels(ids[stack]) for stack in ids}
-        self.tokens = self._tokens.get("encoder") or self._tokens["decoder"]
-        self.target_tokens = self._tokens["decoder"] if len(ids) == 2 else []
+        tokens = {stack: tokenizers[stack].labels(ids[stack]) for stack in ids}
+        self.tokens = tokens.get("encoder") or tokens["decoder"]
+        self.target_tokens = tokens["decoder"] if len(ids) == 2 else []
         self._nodes = {**recorded.weights, **recorded.steps}
-        self._explainer = Explainer(recorded.steps, _known_axes)
+        self._explainer = Explainer(recorded.steps, known_axes)
+        self._labels = Labels(model.preset, tokens, self._explainer)
         self._scales: dict[Node, Scale] = {}
 
     def __repr__(self) -> str:
@@ -143,7 +92,7 @@ class Run:
         """The name of each place on an axis. `lead` gives the first indices, such as the head."""
         node = self._node(name)
         axis %= len(node.shape)
-        return self._labels(node, axis, lang, lead, range(node.shape[axis]))
+        return self._labels.along(node, axis, lang, lead, range(node.shape[axis]))
 
     def grid(
         self, name: str, lead: Index = (), window: Window = _WHOLE, lang: Language = "en"
@@ -162,8 +111,8 @@ class Run:
             lead,
             Window(rows.start, columns.start, len(rows), len(columns)),
             matrix[rows.start : rows.stop, columns.start : columns.stop].astype(float),
-            tuple(self._labels(node, array.ndim - 2, lang, lead, rows)),
-            tuple(self._labels(node, array.ndim - 1, lang, lead, columns)),
+            tuple(self._labels.along(node, array.ndim - 2, lang, lead, rows)),
+            tuple(self._labels.along(node, array.ndim - 1, lang, lead, columns)),
             self._scales[node],
         )
 
@@ -174,7 +123,7 @@ class Run:
 
     def inputs(self, name: str, *index: int) -> tuple[Region, ...]:
         step, node, cell = self._locate(name, index)
-        return _regions(self._explainer.check(step, node, cell))
+        return regions_of(self._explainer.check(step, node, cell))
 
     def explain(
         self, name: str, *index: int, lang: Language = "en", full: bool = False
@@ -183,10 +132,10 @@ class Run:
         if lang not in LANGUAGES:
             raise SettingError("error.language", lang=lang)
         step, node, cell = self._locate(name, index)
-        words = partial(self._words, step, lang)
+        words = partial(self._labels.words, step, lang)
         board = Board(
             Cell(step.name if node is step else f"{step.name}:{name.partition(':')[2]}", cell),
-            tuple(self._label(step, node, axis, lang, cell) for axis in range(len(cell))),
+            tuple(self._labels.of(step, node, axis, lang, cell) for axis in range(len(cell))),
             float(np.real(np.asarray(node.value)[cell])),
             node.line,
             guard.lines_of(self.model.source)[node.line - 1].strip() if node.line else "",
@@ -205,7 +154,7 @@ class Run:
             working=found.workings[0] if found.workings else None,
             parts=tuple(found.workings[1:]),
             notes=tuple(found.notes),
-            inputs=_regions(found.checked),
+            inputs=regions_of(found.checked),
         )
         value = float(np.real(found.checked.value)) if found.checked else board.value
         return Derivation(board, value, lang, found.checked)
@@ -219,45 +168,6 @@ class Run:
         node = self._explainer.part(step, part) if part else step
         return step, node, checked_index(name, node.shape, index)
 
-    def _labels(
-        self, node: Node, axis: int, lang: Language, lead: Index, along: range
-    ) -> list[str]:
-        if axis < 0:
-            return [""]
-        known = (*lead, *[-1] * len(node.shape))[: len(node.shape)]
-        cells = ((*known[:axis], at, *known[axis + 1 :]) for at in along)
-        return [self._label(node, node, axis, lang, cell) for cell in cells]
-
-    def _label(self, step: Node, node: Node, axis: int, lang: Language, cell: Index) -> str:
-        """`cell` has -1 for an index that is not known."""
-        place = self._explainer.places(step, node)[axis]
-        if place is None or any(k and at < 0 for k, at in zip(place.strides, cell, strict=True)):
-            return ""
-        at = place.offset + sum(map(operator.mul, place.strides, cell))
-        stack: Any = place.meaning.partition(".")[0]
-        if place.meaning.endswith((".token", ".word")):
-            is_token = place.meaning.endswith(".token")
-            words = (
-                self._tokens[stack] if is_token else self.model.preset.tokenizers[stack].vocabulary
-            )
-            return words[at] if 0 <= at < len(words) else ""
-        names = self.model.preset.labels.get(place.meaning, ())
-        return names[at].text(lang) if 0 <= at < len(names) else ""
-
-    def _words(
-        self, step: Node, lang: Language, node: Node, axis: int, cell: Index
-    ) -> tuple[str, str]:
-        """A word stands in for its index; the name of a feature only describes it."""
-        label, place = (
-            self._label(step, node, axis, lang, cell),
-            self._explainer.places(step, node)[axis],
-        )
-        if not (label and place and place.meaning.endswith((".token", ".word"))):
-            return "", label
-        stack: Any = place.meaning.partition(".")[0]
-        repeats = place.meaning.endswith(".token") and self._tokens[stack].count(label) > 1
-        return (f"{label}({cell[axis]})" if repeats else label), ""
-
 
 def checked_index(name: str, shape: Index, index: Sequence[Any]) -> Index:
     """An index within `shape`. Negative numbers count from the end, as in numpy."""
@@ -270,29 +180,3 @@ def checked_index(name: str, shape: Index, index: Sequence[Any]) -> Index:
         shown = ", ".join(map(str, index))[:80]
         raise StepError("error.cell", name=name, index=shown, shape=" × ".join(map(str, shape)))
     return tuple(int(at) % size for at, size in zip(index, shape, strict=True))
-
-
-def _known_axes(node: Node) -> tuple[str, ...] | None:
-    if node.kind == "input":
-        return (f"{node.name.partition('.')[0]}.token",)
-    meanings = layout.axes(node.name)
-    if not meanings or len(meanings) != len(node.shape):
-        return None
-    # A table of positions has no labels to pass on: its rows take on the tokens that they meet.
-    return tuple("" if meaning.endswith(".place") else meaning for meaning in meanings)
-
-
-def _regions(checked: Checked | None) -> tuple[Region, ...]:
-    """The inputs as boxes: one where they fill it, else one for each run along the last axis."""
-    regions: list[Region] = []
-    for node, flat in checked.inputs.items() if checked else ():
-        if flat is None or not node.shape:
-            regions.append(Region(node.name, (0,) * len(node.shape), node.shape))
-            continue
-        cells = np.transpose(np.unravel_index(flat, node.shape))
-        breaks = np.flatnonzero((np.diff(flat) != 1) | (cells[1:, -1] == 0)) + 1
-        is_box = np.prod(cells.max(axis=0) + 1 - cells.min(axis=0)) == len(flat)
-        for run in [cells] if is_box or len(breaks) > _MAX_REGIONS else np.split(cells, breaks):
-            start, stop = run.min(axis=0).tolist(), (run.max(axis=0) + 1).tolist()
-            regions.append(Region(node.name, tuple(start), tuple(stop)))
-    return tuple(regions)

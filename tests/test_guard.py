@@ -52,7 +52,7 @@ def test_a_failure_names_its_cause(statement, cause):
         "while True: print('x' * 1000)",
         "import itertools; [n for n in itertools.repeat(0) if n]",
         "import itertools; any(map(lambda n: n, itertools.repeat(0)))",
-        "while True:\n        try:\n            while True: pass\n        except BaseException: pass",
+        "while 1:\n        try:\n            while 1: pass\n        except BaseException: pass",
     ],
 )
 def test_an_endless_loop_stops_itself(statement, monkeypatch):

@@ -1,12 +1,14 @@
 """The public contract of a model and its runs."""
 
 import ast
+import re
 
 import numpy as np
 import pytest
 
 import anatomy
 from anatomy import variants
+from anatomy.content import ROOT
 from anatomy.views import Cell, Sampling, WeightEdit, Window
 
 MODEL = anatomy.load("japanese-mini")
@@ -85,3 +87,9 @@ def test_other_sampling_settings_give_the_same_steps_as_a_whole_run():
     assert quick.steps == whole.steps
     np.testing.assert_array_equal(quick.next_probs, whole["next_probs"])
     assert str(quick.explain("last", 0)) == str(whole.explain("last", 0))
+
+
+def test_the_manuals_example_prints_what_its_comments_say(capsys):
+    example = (ROOT / "docs/python.md").read_text("utf-8").split("```")[1].removeprefix("python")
+    exec(example, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", example)

@@ -230,6 +230,8 @@ def _applied(op: str, *args: Expr) -> Expr:
     match op, args:
         case "where", (condition, then, otherwise):
             return apply(op, plainest(condition, bool) or condition, then, otherwise)
+        case "negative", (Number(value, ""),):
+            return Number(-value)
         case "logical_not", (condition,):
             return plainest(condition, operator.not_) or apply(op, condition)
         case "equal" | "not_equal" | "greater" | "less", (left, Number(edge)):

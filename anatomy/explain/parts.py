@@ -6,7 +6,7 @@ from anatomy.explain.movement import is_piecewise
 from anatomy.trace.graph import Node, is_shown, last_write, upstream
 
 BUDGET = 36  # operations and operands in one formula
-_WORTH_ITS_NAME = 6  # a variable with a smaller formula is written out where it is used
+_WORTH_ITS_NAME = 8  # a variable with a smaller formula is written out where it is used
 _SUMS = ("reduce", "scan", "contract")
 _BOXES = ("opaque", "outside")
 _COSTS = {"move": 0.25, "local": 0.25, "helper": 0.25, "reduce": 5, "scan": 5, "contract": 5}

@@ -143,8 +143,10 @@ def html(board: Board, lang: Language, hidden: bool = False) -> Markup:
         if not hidden:
             rows.append(_line(say(lang, "board.numeric"), _numbers(working, lang)))
     for part in board.parts:
-        general = tag("div", formula.mathml(part.general))
-        numbers = tag("div", formula.mathml(_left(part)), _numbers(part, lang))
+        general = tag("span", formula.mathml(part.general), class_="board-part")
+        numbers = tag(
+            "span", formula.mathml(_left(part)), _numbers(part, lang), class_="board-part"
+        )
         rows.append(_line(say(lang, "board.where"), general, None if hidden else numbers))
     source = tag("span", say(lang, "board.line", line=board.line), class_="board-caption")
     return tag(

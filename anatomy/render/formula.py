@@ -218,9 +218,9 @@ def _unlinked(math: Math) -> Markup:
             return tag("mrow", tag("mi", math.text), _fenced("()", math, _listed(parts)))
         case "big", [under, body]:
             sign = tag(
-                "mo", math.text, largeop="false", movablelimits="false", lspace="0", rspace="0.15em"
+                "mo", math.text, largeop="false", movablelimits="false", lspace="0", rspace="0"
             )
-            return tag("mrow", tag("munder", sign, under), body)
+            return tag("mrow", tag("msub", sign, under), tag("mspace", width="0.15em"), body)
         case "label" | "term", [body]:
             words = tag("mtext", math.text, class_="under")
             return tag("munder", tag("mrow", body, class_=f"{math.kind}-body"), words)
