@@ -69,7 +69,7 @@ def from_recipe(source: str) -> Preset:
 
     namespace: dict[str, Any] = {"__name__": "recipe"}
     try:
-        guard.execute(source, RECIPE_FILE, namespace)
+        printed = guard.execute(source, RECIPE_FILE, namespace)
     except PresetError as error:
         frames = walk_tb(error.__traceback__)
         line = [line for frame, line in frames if frame.f_globals is namespace][-1]
@@ -77,7 +77,7 @@ def from_recipe(source: str) -> Preset:
         raise CodeError("error.preset.in_recipe", **place, **causes(error)) from None
     if not isinstance(namespace.get("preset"), Preset):
         raise PresetError("error.preset.recipe")
-    return checked(replace(namespace["preset"], recipe=source))
+    return checked(replace(namespace["preset"], recipe=source, printed=printed))
 
 
 def from_json(data: str | bytes) -> Preset:

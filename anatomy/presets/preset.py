@@ -49,6 +49,7 @@ class Preset:
     purposes: Mapping[str, tuple[Phrase, ...]] = field(default_factory=dict)
     # The Python that made the weights, where there is one.
     recipe: str | None = None
+    printed: str = ""  # by an edited recipe, as it ran
 
     @property
     def family(self) -> Family:

@@ -116,3 +116,7 @@ def test_the_recipe_in_the_manual_makes_its_bond():
     manual = (ROOT / "docs" / "presets.md").read_text("utf-8")
     preset = from_recipe(manual.partition("```python\n")[2].partition("```")[0])
     assert Model(preset).run("白い犬")["attn"][0, 0, 1] > 0.99
+
+
+def test_what_a_recipe_prints_is_kept():
+    assert from_recipe(RECIPE + "print(len(WORDS))").printed == "16\n"
