@@ -5,7 +5,7 @@ from pathlib import Path
 
 from js import JSON
 from js_tokenizers import Tokenizer
-from pyodide.ffi import to_js
+from pyodide.ffi import JsException, to_js
 
 from anatomy.checkpoints import files
 from anatomy.checkpoints.tokenizer import Library
@@ -17,7 +17,10 @@ def locate(name: str | Path) -> Callable[[str], Path | None]:
 
 def open_library(description: str) -> Library:
     options = to_js({"clean_up_tokenization_spaces": False})  # as in the Python library
-    tokenizer = Tokenizer.new(JSON.parse(description), options)
+    try:
+        tokenizer = Tokenizer.new(JSON.parse(description), options)
+    except JsException as error:
+        raise files.damaged(files.TOKENIZER, error) from None
     return Library(
         encode=lambda text, framed: list(tokenizer.encode(text, add_special_tokens=framed).ids),
         decode=lambda ids: tokenizer.decode(to_js(ids)),

@@ -48,6 +48,10 @@ def missing(name: str, file: str) -> CheckpointError:
     return CheckpointError(_MISSING.get(file, "checkpoint.no_file"), name=name, file=file)
 
 
+def damaged(file: str, detail: object) -> CheckpointError:
+    return CheckpointError("checkpoint.damaged", file=file, detail=str(detail)[:200])
+
+
 def refusal(name: str, file: str, status: int) -> CheckpointError:
     """What the Hub means by an HTTP status. It answers 401 for a model that does not exist."""
     if status == 404 and file != CONFIG:
@@ -60,9 +64,9 @@ def json_object(data: bytes, file: str) -> dict[str, Any]:
     try:
         parsed = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise CheckpointError("checkpoint.damaged", file=file, detail=error) from None
+        raise damaged(file, error) from None
     if not isinstance(parsed, dict):
-        raise CheckpointError("checkpoint.damaged", file=file, detail="not a JSON object")
+        raise damaged(file, "not a JSON object")
     return parsed
 
 
@@ -71,5 +75,5 @@ def shards(index: bytes) -> list[str]:
     places = json_object(index, INDEX).get("weight_map")
     names = {str(name) for name in places.values()} if isinstance(places, dict) else set()
     if not names or not all(map(_SHARD.fullmatch, names)):
-        raise CheckpointError("checkpoint.damaged", file=INDEX, detail="weight_map")
+        raise damaged(INDEX, "weight_map")
     return sorted(names)

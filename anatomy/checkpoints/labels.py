@@ -12,13 +12,13 @@ def label(token: bytes) -> str:
     """`␣cat` for " cat", and `⟨E7 8C⟩` for bytes that are no character by themselves."""
     if token.isascii() and (plain := token.decode()).isprintable():  # most of a vocabulary
         return plain.replace(" ", _MARKS[" "])
-    return "".join(map(_visible, text(token)))
+    return _with_broken_bytes("".join(map(_visible, _characters(token))))
 
 
 def labels(tokens: Sequence[bytes]) -> list[str]:
     """As `label`, but a part of a character names the whole: `猫⟨E7 8C⟩`, `猫⟨AB⟩`."""
     data = b"".join(tokens)
-    characters = data.decode(errors="surrogateescape")
+    characters = _characters(data)
     sizes = [len(_bytes(character)) for character in characters]
     # For each byte, the character that it is in, and where that starts and stops.
     owners = [
@@ -45,17 +45,26 @@ def labels(tokens: Sequence[bytes]) -> list[str]:
 
 def text(data: bytes) -> str:
     """UTF-8, with the bytes of an unfinished character written out."""
-    decoded = data.decode(errors="surrogateescape")
-    return _BROKEN.sub(lambda broken: _hex(_bytes(broken[0])), decoded)
+    return _with_broken_bytes(_characters(data))
+
+
+def _with_broken_bytes(characters: str) -> str:
+    return _BROKEN.sub(lambda broken: _hex(_bytes(broken[0])), characters)
 
 
 def _visible(character: str) -> str:
-    return _MARKS.get(character) or (character if _shows(character) else _hex(character.encode()))
+    if _shows(character) or character in _MARKS or _BROKEN.match(character):
+        return _MARKS.get(character, character)
+    return _hex(character.encode())
 
 
 def _shows(character: str) -> bool:
     # U+FE0F, which follows many emoji, counts as printable but has no shape.
     return character.isprintable() and character not in "\ufffd\ufe0e\ufe0f"
+
+
+def _characters(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
 
 
 def _bytes(characters: str) -> bytes:

@@ -39,7 +39,11 @@ def _download(name: str, file: str) -> Path | None:
 
 
 def open_library(description: str) -> Library:
-    tokenizer = _library("tokenizers").Tokenizer.from_str(description)
+    parse = _library("tokenizers").Tokenizer.from_str
+    try:
+        tokenizer = parse(description)
+    except Exception as error:  # the library has no narrower one
+        raise files.damaged(files.TOKENIZER, error) from None
     # The file may hold the settings of its last training batch.
     tokenizer.no_padding()
     tokenizer.no_truncation()

@@ -10,7 +10,11 @@ import numpy as np
 from anatomy.checkpoints import files
 from anatomy.errors import CheckpointError
 
-_STORED_AS = {"F32": np.dtype("<f4"), "F16": np.dtype("<f2"), "BF16": np.dtype("<u2")}
+_STORED_AS: dict[str, np.dtype] = {
+    "F32": np.dtype("<f4"),
+    "F16": np.dtype("<f2"),
+    "BF16": np.dtype("<u2"),
+}
 _MAX_HEADER = 2**24  # bytes
 _CHUNK = 2**22  # bytes read at a time, so that a tensor is never in memory twice
 
@@ -41,7 +45,7 @@ def list_tensors(path: Path) -> list[Tensor]:
     end = 8 + length
     for tensor in sorted(tensors, key=lambda tensor: (tensor.start, tensor.stop)):
         if tensor.start != end:
-            raise CheckpointError("checkpoint.damaged", file=path.name, detail=tensor.key)
+            raise files.damaged(path.name, tensor.key)
         end = tensor.stop
     _check_size(path, size, end)
     return tensors
@@ -59,14 +63,14 @@ def _tensor(path: Path, key: str, entry: object, origin: int) -> Tensor:
         case {"dtype": str(dtype), "shape": list(shape), "data_offsets": [int(start), int(stop)]}:
             if start <= stop and all(type(size) is int for size in shape):
                 return Tensor(path, key, dtype, tuple(shape), origin + start, origin + stop)
-    raise CheckpointError("checkpoint.damaged", file=path.name, detail=key)
+    raise files.damaged(path.name, key)
 
 
 def check_numbers(tensor: Tensor) -> None:
     if tensor.dtype not in _STORED_AS:
         raise CheckpointError("checkpoint.dtype", key=tensor.key, dtype=tensor.dtype)
     if tensor.stop - tensor.start != math.prod(tensor.shape) * _STORED_AS[tensor.dtype].itemsize:
-        raise CheckpointError("checkpoint.damaged", file=tensor.path.name, detail=tensor.key)
+        raise files.damaged(tensor.path.name, tensor.key)
 
 
 def read(tensor: Tensor) -> np.ndarray:

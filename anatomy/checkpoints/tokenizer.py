@@ -1,5 +1,6 @@
 """Gives a checkpoint's own tokenizer the interface of a preset's."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,16 +62,13 @@ class Tokenizer:
 def read_tokenizer(data: bytes, words: int, open_library: Callable[[str], Library]) -> Tokenizer:
     """`words` is the number of rows of the embedding table, which may have some to spare."""
     description = files.json_object(data, files.TOKENIZER)
+    library = open_library(json.dumps(description))
     try:
-        library = open_library(data.decode("utf-8-sig"))
         byte_level = (description["decoder"] or {}).get("type") == "ByteLevel"
         pieces = _pieces(description, byte_level)
         special = {token["id"] for token in description["added_tokens"] if token["special"]}
-    except (CheckpointError, MemoryError):
-        raise
-    except Exception as error:  # both libraries report a bad file with their most general error
-        detail = str(error)[:200]
-        raise CheckpointError("checkpoint.damaged", file=files.TOKENIZER, detail=detail) from None
+    except (LookupError, TypeError, ValueError) as error:
+        raise files.damaged(files.TOKENIZER, error) from None
     if max(pieces, default=words) >= words:
         raise CheckpointError("checkpoint.vocabulary", tokens=len(pieces), words=words)
     spare = {token: f"<unused{token}>".encode() for token in range(words) if token not in pieces}

@@ -95,7 +95,8 @@ def _reusing(x: np.ndarray, w: np.ndarray) -> np.ndarray:
 def _memo(x: np.ndarray, w: np.ndarray) -> _Memo | None:
     """The memo for w, with room for x. Only a view of `bytes` has one: nothing can write to it."""
     owner = w.base if isinstance(w.base, np.ndarray) else w
-    if type(owner.base) is not bytes:
+    memory: object = owner.base
+    if type(memory) is not bytes:
         return None
     key = (id(owner), w.__array_interface__["data"][0], w.shape, w.strides, x.dtype)
     if key not in _memos:

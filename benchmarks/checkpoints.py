@@ -1,0 +1,175 @@
+"""distilgpt2 in the browser, beside stock numpy and onnxruntime-web. Downloads it if need be."""
+
+import shutil
+import statistics
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from anatomy.checkpoints import files, load_checkpoint
+from anatomy.content import ROOT
+from anatomy.site import libraries, tools, wasm
+from anatomy.site.downloads import node_modules
+from benchmarks.checkpoints_onnx import export
+from benchmarks.harness import Row, report
+from tests.browser.driving import built_site, chromium, new_page, settle, visit
+from tests.browser.hosting import Host
+from tests.checkpoints.in_browser import agree, downloaded, follow_link, site_with_hub
+
+MODEL = "distilbert/distilgpt2"
+ONNXRUNTIME = "onnxruntime-web@1.31.1"
+LENGTHS = (8, 32, 128)
+TEXT = "One two three four five six seven eight" + " and one two three four five six seven" * 3
+
+START = """async ([folder, names]) => {
+    const bytes = async (name) => new Uint8Array(await (await fetch(name)).arrayBuffer());
+    const pyodide = await (await import("./pyodide/pyodide.mjs")).loadPyodide();
+    pyodide.unpackArchive(await bytes("code.zip"), "zip");
+    pyodide.registerJsModule("js_tokenizers", { ...(await import("./tokenizers.min.mjs")) });
+    pyodide.FS.mkdirTree(folder);
+    for (const name of names) {
+        pyodide.FS.writeFile(`${folder}/${name}`, await bytes(name), { canOwn: true });
+    }
+    window.passes = pyodide.pyimport("checkpoints_passes");
+
+    const ort = await import("./ort/ort.wasm.bundle.min.mjs");
+    ort.env.wasm.numThreads = 1;
+    const session = await ort.InferenceSession.create(await bytes("model.onnx"));
+    window.onnx = async (length) => {
+        const places = Array.from({ length }, (_, place) => place);
+        const whole = (numbers) => new ort.Tensor("int64", BigInt64Array.from(numbers, BigInt));
+        const mask = places.flatMap((i) => places.map((j) => (j > i ? -Infinity : 0)));
+        const start = performance.now();
+        const { logits } = await session.run({
+            ids: whole(places),
+            places: whole(places),
+            mask: new ort.Tensor("float32", mask, [length, length]),
+        });
+        return { ms: performance.now() - start, last: logits.data.slice(-logits.dims[1]) };
+    };
+}"""
+# Until the page is ready again and the browser has laid it out.
+TIME = """async (kind) => {
+    const html = document.documentElement, times = [];
+    const settled = async () => {
+        do await new Promise((resolve) => {
+            const { port1, port2 } = new MessageChannel();
+            port1.onmessage = resolve;
+            port2.postMessage(0);
+        }); while (html.dataset.state !== "ready");
+        html.getBoundingClientRect();
+    };
+    for (let turn = 0; turn < 9; turn++) {
+        const cell = document.querySelectorAll("[data-step='Y'] [data-cell]")[turn];
+        const canvas = document.getElementById("canvas"), start = performance.now();
+        const wheel = { bubbles: true, cancelable: true, deltaX: turn % 2 ? -60 : 60 };
+        if (kind === "click") cell.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+        else canvas.dispatchEvent(new WheelEvent("wheel", wheel));
+        await settled();
+        times.push(performance.now() - start);
+        await new Promise((resolve) => setTimeout(resolve, 300));
+    }
+    return times;
+}"""
+# WebAssembly's memory never shrinks, so its last size is its peak.
+WATCH_MEMORY = """() => {
+    const { grow } = WebAssembly.Memory.prototype;
+    WebAssembly.Memory.prototype.grow = function (pages) {
+        self.watched = this;
+        return grow.call(this, pages);
+    };
+}"""
+
+
+def onnxruntime() -> Path:
+    def install(folder: Path) -> None:
+        command = (tools.program("npm"), "install", "--ignore-scripts", "--prefix", folder)
+        tools.run(*command, ONNXRUNTIME, doing=f"install {ONNXRUNTIME}")
+
+    return tools.cached("benchmarks", ONNXRUNTIME, install) / "node_modules/onnxruntime-web/dist"
+
+
+def lay_out(folder: Path, model: Path) -> list[str]:
+    """A page with stock Pyodide, this package and onnxruntime-web, and the model's files."""
+    (folder / "index.html").write_text('<!doctype html><link rel="icon" href="data:,">')
+    shutil.copytree(node_modules() / "pyodide", folder / "pyodide")
+    shutil.copytree(onnxruntime(), folder / "ort")
+    shutil.copy(node_modules() / "@huggingface/tokenizers/dist/tokenizers.min.mjs", folder)
+    code = tools.read_tree(libraries.packages()) | tools.read_tree(ROOT / "anatomy", "anatomy/")
+    code["checkpoints_passes.py"] = Path(__file__).with_stem("checkpoints_passes").read_bytes()
+    wasm.write_zip(folder / "code.zip", code)
+    (folder / "model.onnx").write_bytes(export(load_checkpoint(model)))
+    names = [files.CONFIG, files.TOKENIZER, files.WEIGHTS]
+    for name in names:
+        shutil.copy(model / name, folder)
+    return names
+
+
+def ratio(what: str, ours: float, theirs: float, least: float | None = None) -> Row:
+    measured = f"{ours:,.0f} ms against {theirs:,.0f} ms: {theirs / ours:.2f}x as fast"
+    if least is None:
+        return Row(what, measured)
+    return Row(what, measured, f"at least {least}x", theirs / ours >= least)
+
+
+def passes(browser, model: Path) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as scratch, Host(scratch) as host:
+        names = lay_out(Path(scratch), model)
+        page = new_page(browser, host)
+        page.goto(host.url)
+        page.evaluate(START, [files.mount_point(MODEL), names])
+        theirs = page.evaluate("async () => [...(await onnx(4)).last]")
+        ours = page.evaluate("passes.last_logits([0, 1, 2, 3]).toJs()")
+        np.testing.assert_allclose(ours, theirs, atol=1e-2)  # the two run the same model
+
+        def onnx(length: int) -> float:
+            once = "async (length) => (await onnx(length)).ms"
+            return statistics.median(page.evaluate(once, length) for _ in range(5))
+
+        for length in LENGTHS:
+            stock = page.evaluate("(length) => passes.stock(length)", length)
+            first, further, shown = page.evaluate("(length) => passes.ours(length).toJs()", length)
+            again, whole = onnx(32), onnx(length)
+            tokens = f"{length} tokens"
+            yield ratio(f"First pass, traced, {tokens}, against stock numpy", first, stock, 5)
+            yield ratio(f"First pass, traced, {tokens}, against onnxruntime-web", first, whole)
+            versus = "against onnxruntime-web on 32"
+            yield ratio(f"A further token after {tokens}, {versus}", further, again, 2)
+            yield ratio(f"The same with every step traced, {versus}", shown, again)
+        page.context.close()
+
+
+def the_page(browser, model: Path) -> Iterator[Row]:
+    with built_site() as folder, site_with_hub(folder, {MODEL: model}) as (host, hub):
+        page = new_page(browser, host, origins=[hub.url])
+        page.on("worker", lambda worker: worker.evaluate(WATCH_MEMORY))
+        page.goto(f"{host.url}#step=Y")
+        settle(page)
+
+        def times() -> dict[str, float]:
+            return {kind: statistics.median(page.evaluate(TIME, kind)) for kind in ("click", "pan")}
+
+        toy = times()
+        follow_link(page, f"preset={MODEL}&text={TEXT}&step=decoder.3.Y")
+        agree(page)
+        for kind, real in times().items():
+            measured = f"{real:.0f} ms against {toy[kind]:.0f} ms"
+            yield Row(f"A {kind}, against the toy", measured, "at most 2x", real <= 2 * toy[kind])
+        for word in ("Two", "Three", "Four"):
+            visit(page, f"preset={MODEL}&text={TEXT.replace('One', word)}&step=logits&cell=31,13")
+        peak = page.workers[-1].evaluate("watched.buffer.byteLength")
+        page.context.close()
+    stored = load_checkpoint(model).weights
+    weights = sum(array.nbytes for name, array in stored.items() if not name.endswith("W_U"))
+    measured = f"{peak / 1e6:.0f} MB: {peak / weights:.2f}x the weights' {weights / 1e6:.0f} MB"
+    what = "The worker's WebAssembly memory after four texts of 32 tokens"
+    yield Row(what, measured, "at most 1.5x", peak <= 1.5 * weights)
+
+
+def main() -> None:
+    model = downloaded(MODEL)
+    with chromium() as browser:
+        report("distilgpt2: forward passes", passes(browser, model))
+        report("distilgpt2: in the page", the_page(browser, model))

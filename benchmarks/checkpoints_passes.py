@@ -1,0 +1,68 @@
+"""The forward passes that benchmarks/checkpoints.py times. This file runs in the browser."""
+
+import itertools
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from anatomy.engine import core, generation
+from anatomy.engine.cache import model_of
+from anatomy.views import Design, Setup
+from anatomy.weights import arrange
+
+DESIGN = Design("distilbert/distilgpt2")
+FURTHER = 7
+
+model = model_of(DESIGN)
+tokenizer = model.preset.tokenizers["decoder"]
+# Each prompt has words of its own, so that a first pass finds nothing to reuse.
+words = (word[1:] for word in tokenizer.vocabulary if word[0] == "␣" and word[1:].isalpha())
+words = (word for word in words if word.isascii() and len(word) > 3)
+
+
+def prompt(length: int) -> str:
+    return "".join(f" {word}" for word in itertools.islice(words, length))
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return 1000 * (time.perf_counter() - start)
+
+
+def stock(length: int) -> float:
+    """The same source on numpy's own `@`, with the matrices laid out as the file has them."""
+    source: dict = {}
+    exec(model.source, source)
+
+    def as_stored(name: str, weight: np.ndarray) -> np.ndarray:
+        return weight if name.endswith("W_U") else np.ascontiguousarray(weight)
+
+    w = arrange(model.preset.weights, model.preset.settings, as_stored)["decoder"]
+    ids = np.array(tokenizer.encode(prompt(length)))
+
+    def forward() -> None:
+        logits = source["unembed"](source["decoder"](ids, w, None), w)
+        source["next_token"](logits, 1.0, None, None)
+
+    return timed(forward)
+
+
+def ours(length: int) -> list[float]:
+    """The first pass, traced; the median further token; and the same with its steps traced."""
+    text, generated = prompt(length), []
+    assert len(tokenizer.encode(text)) == length
+
+    def extend(shown: bool) -> None:
+        setup = Setup(DESIGN, text, generated=tuple(generated))
+        generated.append(generation.pick(setup, 0, 1000 + len(generated), shown).score.id)
+
+    first = timed(lambda: core.outline(Setup(DESIGN, text)))
+    extend(shown=True)
+    further = [[timed(lambda s=s: extend(s)) for _ in range(FURTHER)] for s in (False, True)]
+    return [first, *(float(np.median(times)) for times in further)]
+
+
+def last_logits(ids: list[int]) -> list[float]:
+    return model.run_ids({"decoder": list(ids)})["logits"][-1].tolist()

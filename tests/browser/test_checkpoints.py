@@ -1,0 +1,227 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+from safetensors.numpy import load_file, save_file
+
+from tests.browser.driving import new_page, settle, visit
+from tests.checkpoints import tiny
+from tests.checkpoints.in_browser import (
+    AGREE,
+    LEAVE,
+    agree,
+    assert_shows,
+    follow_link,
+    site_with_hub,
+)
+
+WEIGHTS = "model.safetensors"
+LITTLE_MEMORY = """() => {
+    const { grow } = WebAssembly.Memory.prototype;
+    WebAssembly.Memory.prototype.grow = function (pages) {
+        if (this.buffer.byteLength + pages * 65536 > 100e6) throw new RangeError("out of memory");
+        return grow.call(this, pages);
+    };
+}"""
+
+
+def with_places(to, places):
+    """A tiny GPT-2 that is large on disk."""
+    folder = tiny.copy("gpt2", to, n_positions=places)
+    table = {"transformer.wpe.weight": np.zeros((places, 8), np.float16)}
+    save_file(load_file(folder / WEIGHTS) | table, folder / WEIGHTS)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def served(site_folder, tmp_path_factory):
+    models = {f"tiny/{name}": tiny.FOLDER / name for name in tiny.NAMES}
+    models |= dict.fromkeys(("tiny/kept", "tiny/unkept", "tiny/faulty"), tiny.FOLDER / "gpt2")
+    models["tiny/llama"] = tiny.copy("gpt2", tmp_path_factory.mktemp("llama"), model_type="llama")
+    models["tiny/long"] = with_places(tmp_path_factory.mktemp("long"), 500_000)
+    models["tiny/heavy"] = with_places(tmp_path_factory.mktemp("heavy"), 3_000_000)
+    models["tiny/truncated"] = short = tiny.copy("gpt2", tmp_path_factory.mktemp("truncated"))
+    (short / WEIGHTS).write_bytes((short / WEIGHTS).read_bytes()[:-100])
+    with site_with_hub(site_folder, models) as served:
+        yield served
+
+
+@pytest.fixture
+def hub(served):
+    _, hub = served
+    hub.requests.clear()
+    hub.faults.clear()
+    return hub
+
+
+@pytest.fixture(scope="module")
+def loaded(browser, served):
+    host, hub = served
+    page = new_page(browser, host, origins=[hub.url])
+    page.goto(host.url)
+    settle(page)
+    yield page
+    page.context.close()
+
+
+@pytest.fixture
+def page(loaded):
+    """The toy. The browser logs each request that the Hub refuses; nothing else may go wrong."""
+    visit(loaded, "preset=japanese-mini")
+    yield loaded
+    problems = [each for each in loaded.problems if "Failed to load resource" not in each]
+    loaded.problems.clear()
+    assert not problems
+
+
+def choose_real_models(page):
+    page.select_option("#preset", "/")
+    page.wait_for_selector("#checkpoint-id")
+
+
+def assert_the_toy_still_works(page):
+    expect(page.locator("#dialog")).to_be_hidden()
+    settle(page)
+    assert "tiny" not in page.url
+    page.click("#canvas [data-step=attn] [data-cell='0,0,3']")
+    expect(page.locator("#board")).to_contain_text("0.91")
+
+
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        ("gpt2", "decoder.logits"),
+        ("gpt2-untied-bfloat16-sharded", "decoder.logits"),
+        ("bert-with-head-float16", "encoder.1.ln2_out"),
+        ("t5-gated", "decoder.logits"),
+    ],
+)
+def test_a_checkpoint_shows_what_transformers_computes(page, name, step):
+    expected = tiny.expected(name)
+    written = f"&generated={','.join(map(str, expected['greedy']))}" if "t5" in name else ""
+    follow_link(page, f"preset=tiny/{name}&text={tiny.TEXT}&step={step}&cell=1,2{written}")
+    agree(page)
+    wanted = expected.get("logits", expected["hidden"])
+    assert_shows(page, step, wanted)
+    assert page.locator("#board math").count() >= 3
+    assert "\ufffd" not in page.inner_html("#app")
+
+
+def test_a_link_downloads_nothing_until_the_user_agrees(browser, served, hub):
+    host, _ = served
+    page = new_page(browser, host, origins=[hub.url])
+    page.goto(f"{host.url}#preset=tiny/long")
+    expect(page.locator(AGREE)).to_have_text("Download 8.0 MB", timeout=60_000)
+    assert hub.downloads() == []
+    page.click(LEAVE)
+    assert_the_toy_still_works(page)
+    assert (hub.downloads(), page.problems) == ([], [])
+    page.context.close()
+
+
+def test_files_are_kept_for_next_time_until_they_are_deleted(page, hub):
+    choose_real_models(page)
+    page.fill("#checkpoint-id", " ｔｉｎｙ/kept ")
+    page.press("#checkpoint-id", "Enter")
+    agree(page)
+    hub.requests.clear()
+    page.reload()
+    expect(page.locator("#preset")).to_have_value("tiny/kept", timeout=60_000)
+    assert hub.requests == []
+
+    visit(page, "preset=japanese-mini")
+    choose_real_models(page)
+    page.get_by_label("Delete: tiny/kept").click()
+    expect(page.locator("#dialog")).not_to_contain_text("tiny/kept")
+    assert not [name for name in page.evaluate("caches.keys()") if "tiny/kept" in name]
+    follow_link(page, "preset=tiny/kept")
+    page.wait_for_selector(AGREE)
+    page.click(LEAVE)
+    assert_the_toy_still_works(page)
+
+
+def test_a_model_runs_even_if_it_cannot_be_kept(page):
+    page.evaluate("""() => {
+        const { put } = Cache.prototype;
+        Cache.prototype.put = async () => {
+            Cache.prototype.put = put;
+            throw new DOMException("full", "QuotaExceededError");
+        };
+    }""")
+    follow_link(page, "preset=tiny/unkept")
+    agree(page)
+    expect(page.locator("#preset")).to_have_value("tiny/unkept")
+    expect(page.locator("#message")).to_contain_text("downloaded again next time")
+
+
+def test_a_download_shows_progress_can_be_cancelled_and_resumes_after_a_cut(page, hub):
+    hub.faults[WEIGHTS] = "stall"
+    follow_link(page, "preset=tiny/long")
+    page.click(AGREE)
+    page.wait_for_function("() => document.querySelector('#checkpoint-progress')?.position > 0.2")
+    page.click(LEAVE)
+    assert_the_toy_still_works(page)
+
+    hub.faults[WEIGHTS] = "cut"
+    follow_link(page, "preset=tiny/long")
+    page.click(AGREE)
+    expect(page.locator("#dialog")).to_contain_text("connection was cut")
+    hub.faults.clear()
+    hub.requests.clear()
+    agree(page)
+    expect(page.locator("#preset")).to_have_value("tiny/long")
+    assert [start > 0 for _, file, start in hub.requests if file == WEIGHTS] == [True]
+
+
+@pytest.mark.parametrize(
+    ("name", "faults", "cause"),
+    [
+        ("nothing", {}, "no public model named tiny/nothing"),
+        ("faulty", {"config.json": 403}, "refused access"),
+        ("faulty", {WEIGHTS: 429}, "too many requests"),
+        ("faulty", {WEIGHTS: 404}, "safetensors files only"),
+        ("faulty", {WEIGHTS: "huge"}, "10,000 MB"),
+        ("../faulty", {}, "not a model's id"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_the_page_goes_on(page, hub, name, faults, cause):
+    hub.faults.update(faults)
+    follow_link(page, f"preset=tiny/{name}")
+    expect(page.locator("#dialog")).to_contain_text(cause)
+    page.click(LEAVE)
+    assert_the_toy_still_works(page)
+    assert hub.downloads() == []
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("llama", "“llama” is not supported"), ("truncated", "model.safetensors is truncated")],
+)
+def test_a_model_that_cannot_run_says_why_and_is_not_kept(page, hub, name, cause):
+    follow_link(page, f"preset=tiny/{name}")
+    page.click(AGREE)
+    expect(page.locator("#dialog")).to_contain_text(cause, timeout=60_000)
+    page.keyboard.press("Escape")
+    assert_the_toy_still_works(page)
+    assert (WEIGHTS in hub.downloads()) == (name == "truncated")
+    assert not [cache for cache in page.evaluate("caches.keys()") if name in cache]
+
+
+def test_too_little_memory_is_reported_and_the_page_goes_on(page):
+    page.once("worker", lambda worker: worker.evaluate(LITTLE_MEMORY))
+    follow_link(page, "preset=tiny/heavy")
+    page.click(AGREE)
+    expect(page.locator("#dialog")).to_contain_text("too little memory", timeout=60_000)
+    page.click(LEAVE)
+    assert_the_toy_still_works(page)
+
+
+def test_a_folder_opens_with_no_request_and_is_asked_for_again_by_its_link(page, hub):
+    choose_real_models(page)
+    page.set_input_files("#dialog input[type=file]", tiny.FOLDER / "bert")
+    expect(page.locator("#preset")).to_have_value("./bert", timeout=60_000)
+    follow_link(page, f"preset=./t5&text={tiny.TEXT}&step=logits")
+    expect(page.locator("#dialog")).to_contain_text("the folder “t5”")
+    page.set_input_files("#dialog input[type=file]", tiny.FOLDER / "t5")
+    expect(page.locator("#preset")).to_have_value("./t5", timeout=60_000)
+    assert_shows(page, "decoder.logits", tiny.expected("t5")["logits"])
+    assert hub.requests == []

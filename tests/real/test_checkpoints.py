@@ -1,0 +1,65 @@
+"""Real checkpoints against the transformers library. Downloads them."""
+
+import numpy as np
+import pytest
+
+import anatomy
+from tests.checkpoints.reference import outputs
+
+LONG = "The committee met on Tuesday, and after a long debate it agreed to fund the library. " * 9
+TEXTS = {
+    "distilbert/distilgpt2": ("The cat sat on the", "私は猫が好き 😀", LONG),
+    "openai-community/gpt2": ("Alan Turing was a", LONG),
+    "sentence-transformers/all-MiniLM-L6-v2": ("She sat on the bank.", "私は猫が好き 😀", LONG),
+    "google-t5/t5-small": ("translate English to German: I read a book.", f"summarize: {LONG}"),
+    "google/flan-t5-small": ("Translate to French: The black cat is sleeping.",),
+}
+NEW_TOKENS = 20
+
+
+def log_softmax(logits):
+    shifted = logits.astype(float) - logits.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_real_model_computes_what_transformers_does(name):
+    from transformers import AutoTokenizer
+
+    model, tokenizer = anatomy.load(name), AutoTokenizer.from_pretrained(name)
+    for text in TEXTS[name]:
+        ids = tokenizer(text).input_ids
+        assert next(iter(model.encode(text).values())) == ids
+        expected = outputs(name, ids, NEW_TOKENS)
+        translates = model.preset.family == "encoder-decoder"
+        run = model.run(text, generated=expected["greedy"].tolist() if translates else ())
+        np.testing.assert_allclose(run.output, expected["hidden"], atol=1e-3, rtol=0)
+        if "logits" in expected:
+            ours, theirs = log_softmax(run["logits"]), log_softmax(expected["logits"])
+            np.testing.assert_allclose(ours, theirs, atol=1e-3, rtol=0)
+            greedy = model.generate(text, max_tokens=NEW_TOKENS, temperature=0)
+            assert list(greedy.ids) == expected["greedy"].tolist()
+            assert greedy.text == tokenizer.decode(expected["greedy"], skip_special_tokens=True)
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_cell_of_every_step_derives(name):
+    run, rng = anatomy.load(name).run(TEXTS[name][0]), np.random.default_rng(0)
+    for step in run.steps:
+        index = tuple(int(rng.integers(size)) for size in run[step].shape)
+        derivation = run.explain(step, *index)
+        assert derivation.explained, step
+        assert derivation.value == pytest.approx(run[step][index], rel=1e-3, abs=1e-2), step
+
+
+def test_t5_puts_every_distance_in_the_bucket_that_transformers_does():
+    import torch
+    from transformers.models.t5.modeling_t5 import T5Attention
+
+    model = anatomy.load("google-t5/t5-small")
+    ids = [5] * model.preset.max_tokens
+    run = model.run_ids({"encoder": ids, "decoder": ids})
+    ahead = torch.arange(len(ids))[None, :] - torch.arange(len(ids))[:, None]
+    for stack in ("encoder", "decoder"):
+        expected = T5Attention._relative_position_bucket(ahead, bidirectional=stack == "encoder")
+        np.testing.assert_array_equal(run[f"{stack}.bucket"], expected)

@@ -1,0 +1,78 @@
+"""The “Real models” dialog, and the gate that every checkpoint passes before it runs."""
+
+from typing import Any
+
+from anatomy.checkpoints import files
+from anatomy.views import Design, Setup
+from web import app, dom
+from web.checkpoints import folder, opening, screens, store
+from web.checkpoints.opening import prepare
+from web.state import State
+
+__all__ = ["prepare"]
+
+
+@app.before_change
+async def gate(old: State, new: State) -> State:
+    design = new.setup.design
+    if not design.is_checkpoint:
+        opening.abandon()
+        return new
+    return new if await prepare(design.preset) else old
+
+
+@app.on_change
+async def mention_unkept(_: State, new: State) -> None:
+    if (name := new.setup.design.preset) in opening.unkept:
+        opening.unkept.remove(name)
+        app.tell(app.say("checkpoint.not_kept", name=name), kind="info")
+
+
+@app.action("checkpoints.open")
+async def offer_models(_: Any) -> None:
+    dom.dialog(app.say("checkpoint.title"), screens.chooser(await store.sizes()))
+
+
+@app.action("checkpoints.choose")
+async def choose(button: Any) -> None:
+    await _show(button.dataset.model)
+
+
+@app.action("checkpoints.name")
+async def choose_typed(form: Any) -> None:
+    await _show(files.hub_id(form.elements.model.value))
+
+
+@app.action("checkpoints.folder")
+async def choose_folder(picker: Any) -> None:
+    if picked := folder.take(picker):
+        name, found = picked
+        if not opening.accept_folder(name, found):
+            await _show(name)
+            await app.refresh()  # another folder of the same name may have been on show
+
+
+@app.action("checkpoints.delete")
+async def delete(button: Any) -> None:
+    await store.delete(button.dataset.model)
+    opening.forget(button.dataset.model)
+    dom.put("dialog-body", screens.chooser(await store.sizes()))
+
+
+@app.action("checkpoints.go")
+def go_on(_: Any) -> None:
+    opening.go_on()
+
+
+@app.action("checkpoints.close")
+def close(_: Any) -> None:
+    dom.close_dialog()
+
+
+async def _show(name: str) -> None:
+    if await prepare(name):
+        dom.close_dialog()
+        setup = app.state.setup
+        if setup.design.preset != name or not setup.design.is_checkpoint:
+            setup = Setup(Design(name), sampling=setup.sampling)
+        await app.update(setup=setup)

@@ -1,0 +1,157 @@
+"""Asks the Hugging Face Hub for the sizes of a checkpoint's files, and downloads them."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from js import URL, AbortController, Array, Blob, document, fetch
+from pyodide.ffi import JsException, to_js
+
+from anatomy.checkpoints import files
+from anatomy.checkpoints.architectures import read_plan
+from anatomy.errors import CheckpointError
+from web.checkpoints.store import Files
+
+MAX_BYTES = 2 * 10**9  # WebAssembly can address 4 GB, and a run needs room beside the weights
+PATIENCE_SECONDS = 30  # without a byte
+_PIECE = 2**20  # bytes that are gathered before they are moved into a Blob and reported
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A checkpoint's files at one revision, and as much of each as has arrived."""
+
+    name: str
+    revision: str
+    sizes: dict[str, int]
+    pieces: dict[str, list[Any]] = field(default_factory=dict)
+    complete: Files = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return sum(self.sizes.values())
+
+
+def _address() -> str:
+    return str(document.querySelector("meta[name=hub]").content)
+
+
+def host() -> str:
+    return str(URL.new(_address()).host)
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.0f} MB" if size >= 10**7 else f"{max(size / 1e6, 0.1):.1f} MB"
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        sizes = {"size": megabytes(size), "limit": megabytes(MAX_BYTES)}
+        raise CheckpointError("checkpoint.too_large", name=name, **sizes)
+
+
+async def ask_sizes(name: str) -> Offer:
+    """Reads only headers, and the list of shards if there is one."""
+    async with _request(name, "main", files.CONFIG, method="HEAD") as (response, _):
+        commit = str(response.headers.get("x-repo-commit"))
+        revision = commit if re.fullmatch("[0-9a-f]{40}", commit) else "main"
+        offer = Offer(name, revision, {files.CONFIG: _length(response)})
+
+    async def measure(file: str) -> None:
+        async with _request(name, revision, file, method="HEAD") as (response, _):
+            offer.sizes[file] = _length(response)
+        # Compressed JSON may come with no length, and is small.
+        if not offer.sizes[file] and not file.endswith(".json"):
+            raise CheckpointError("checkpoint.no_size", file=file)
+        check_size(name, offer.size)
+
+    try:
+        await measure(files.WEIGHTS)
+    except CheckpointError as error:
+        if error.key != "checkpoint.no_safetensors":
+            raise
+        await measure(files.INDEX)
+        for shard in files.shards(await _bytes(offer, files.INDEX)):
+            await measure(shard)
+    await measure(files.TOKENIZER)
+    return offer
+
+
+async def download(offer: Offer, progress: Callable[[int], None]) -> Files:
+    """Goes on from where an earlier call was cut off."""
+    read_plan(await _bytes(offer, files.CONFIG))  # refuses a model that cannot run
+    return {file: await _blob(offer, file, progress) for file in offer.sizes}
+
+
+async def _bytes(offer: Offer, file: str) -> bytes:
+    blob = await _blob(offer, file, lambda _: None)
+    return bytes((await blob.arrayBuffer()).to_bytes())
+
+
+async def _blob(offer: Offer, file: str, progress: Callable[[int], None]) -> Any:
+    if file in offer.complete:
+        return offer.complete[file]
+    pieces = offer.pieces.setdefault(file, [])
+    have = sum(piece.size for piece in pieces)
+    headers = to_js({"Range": f"bytes={have}-"} if have else {})
+    async with _request(offer.name, offer.revision, file, headers=headers) as (response, alive):
+        if response.status != 206:
+            pieces.clear()
+        done = sum(piece.size for parts in offer.pieces.values() for piece in parts)
+        async for piece in _pieces(response.body.getReader(), alive):
+            pieces.append(piece)
+            done += piece.size
+            # A stated length may be the compressed one, which is a little smaller.
+            if done > 1.2 * offer.size + 20 * _PIECE:
+                raise CheckpointError("checkpoint.grew", file=file)
+            progress(min(done, offer.size))
+    offer.complete[file] = Blob.new(to_js(pieces))
+    return offer.complete[file]
+
+
+async def _pieces(reader: Any, alive: Callable[[], None]) -> AsyncIterator[Any]:
+    """The body as Blobs, which the browser may keep on disk. Its bytes never enter Python."""
+    chunks, size = Array.new(), 0
+    while not (chunk := await reader.read()).done:
+        alive()
+        chunks.push(chunk.value)
+        size += chunk.value.length
+        if size >= _PIECE:
+            yield Blob.new(chunks)
+            chunks, size = Array.new(), 0
+    yield Blob.new(chunks)
+
+
+@asynccontextmanager
+async def _request(
+    name: str, revision: str, file: str, **options: object
+) -> AsyncIterator[tuple[Any, Callable[[], None]]]:
+    """A response, and a function to call on each sign of life. Leaving ends the transfer."""
+    url = f"{_address()}/{name}/resolve/{revision}/{file}"
+    control, failure = AbortController.new(), "checkpoint.unreachable"
+    now = asyncio.get_running_loop().time
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS) as deadline:
+            response = await fetch(
+                url,
+                signal=control.signal,
+                cache="no-store",
+                referrerPolicy="no-referrer",
+                **options,
+            )
+            if not response.ok:
+                raise files.refusal(name, file, response.status)
+            failure = "checkpoint.cut"
+            yield response, lambda: deadline.reschedule(now() + PATIENCE_SECONDS)
+    except (JsException, TimeoutError):
+        raise CheckpointError(failure, file=file) from None
+    finally:
+        control.abort()
+
+
+def _length(response: Any) -> int:
+    length = str(response.headers.get("content-length"))
+    return int(length) if length.isdecimal() else 0

@@ -1,0 +1,61 @@
+"""Keeps downloaded checkpoints in the browser's Cache Storage, one cache for each."""
+
+from contextlib import suppress
+from typing import Any
+
+from js import Response, window
+from pyodide.ffi import JsException
+
+from anatomy.checkpoints import files
+
+Files = dict[str, Any]  # Blobs, by file name
+
+_PREFIX = "anatomy-checkpoint-v1:"
+# A browser may deny storage, and a site without HTTPS has no `caches` at all.
+_DENIED = (JsException, AttributeError)
+
+
+async def keep(name: str, found: Files) -> bool:
+    """The config is written last, so a cache that has it is complete."""
+    try:
+        cache = await window.caches.open(_PREFIX + name)
+        for file in sorted(found, key=lambda file: file == files.CONFIG):
+            await cache.put(f"/{file}", Response.new(found[file]))
+    except _DENIED:
+        await delete(name)
+        return False
+    return True
+
+
+async def read(name: str) -> Files | None:
+    found = await _contents(name)
+    return found if files.CONFIG in found else None
+
+
+async def sizes() -> dict[str, int]:
+    """The bytes kept for each checkpoint, unfinished ones included, so that all can be deleted."""
+    names = []
+    with suppress(*_DENIED):
+        keys = await window.caches.keys()
+        names = [key.removeprefix(_PREFIX) for key in keys if key.startswith(_PREFIX)]
+    return {name: size(await _contents(name)) for name in names}
+
+
+async def delete(name: str) -> None:
+    with suppress(*_DENIED):
+        await window.caches.delete(_PREFIX + name)
+
+
+def size(found: Files) -> int:
+    return sum(blob.size for blob in found.values())
+
+
+async def _contents(name: str) -> Files:
+    with suppress(*_DENIED):
+        if await window.caches.has(_PREFIX + name):
+            cache = await window.caches.open(_PREFIX + name)
+            return {
+                request.url.rpartition("/")[2]: await (await cache.match(request)).blob()
+                for request in await cache.keys()
+            }
+    return {}
