@@ -184,7 +184,7 @@ class Notation:
             if count > 1 and isinstance(factor, Read):
                 factor, count = Apply("power", (factor, Number(count))), 1
             for _ in range(count):
-                is_number = isinstance(factor, Number) and not forms
+                is_number = isinstance(factor, Number | Read) and not forms
                 held = self._held(factor, Tie.SIGNED if is_number else Tie.PRODUCT)
                 forms += [operator(self.times), held]
         signed = forms[1].kind == "number" and forms[1].text.startswith("-")

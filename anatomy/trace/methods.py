@@ -12,7 +12,7 @@ import numpy as np
 from anatomy.trace import moves, spellings  # noqa: F401 (importing them registers their rules)
 from anatomy.trace.matmul import matmul
 from anatomy.trace.rules import OPERATORS, cast
-from anatomy.trace.values import Traced, black_box, call, record, unwrap, wrap
+from anatomy.trace.values import Traced, TracedFloat, black_box, call, record, unwrap, wrap
 
 _FACTS = {"shape", "ndim", "size", "dtype", "nbytes", "itemsize", "strides", "flags"}
 _PROPERTIES = {"T": np.transpose, "mT": np.matrix_transpose, "real": np.real, "imag": np.imag}
@@ -90,9 +90,16 @@ def _install(name: str, function: Any) -> None:
     setattr(Traced, f"__i{name}__", lambda self, other: _update(function, self, other))
 
 
+def _install_on_floats(name: str, function: Any) -> None:
+    setattr(TracedFloat, f"__{name}__", lambda self, other: call(function, self, other))
+    setattr(TracedFloat, f"__r{name}__", lambda self, other: call(function, other, self))
+
+
 for _name in OPERATORS:
     _install(_name, getattr(operator, f"__{_name}__"))
 _install("matmul", matmul)
+for _name in ("add", "sub", "mul", "truediv"):  # so that `sum(...)` and `total += x` are seen
+    _install_on_floats(_name, getattr(operator, _name))
 for _name, _function in {
     "getitem": lambda self, key: call(operator.getitem, self, key),
     "setitem": moves.assign,
@@ -115,6 +122,8 @@ class Recording:
         member = getattr(self._real, name)
         if name in _CONSTANTS and self._real in (np, math):
             return wrap(record("number", _CONSTANTS[name], member), member)
+        if member is np.vectorize:
+            return lambda *args, **kwargs: Recording(member(*args, **kwargs))
         if isinstance(member, ModuleType) or (callable(member) and not isinstance(member, type)):
             return Recording(member)
         return member

@@ -174,7 +174,7 @@ class Tracing(Plain):
                 result.node = _named("helper", function.__name__, result.node, result.node.line)
             return result
 
-        return labelled
+        return function if function.__name__.startswith("__") else labelled
 
 
 def _computes(result: Node, given: set[Node]) -> bool:
@@ -244,7 +244,8 @@ def _builtin(function: Any, *args: Any) -> Any:
     """`float(x)` and the like, which would otherwise drop what is known about a number."""
     if function is abs and len(args) == 1:
         return _operate(operator.abs, *args)
-    if function in _NUMBERS and len(args) == 1 and is_traced(args[0]):
+    is_cast = function in (*_NUMBERS, np.float32, np.float64) and len(args) == 1
+    if is_cast and (is_traced(args[0]) or type(args[0]) in _NUMBERS):
         return call(function, *args)
     chosen = function(*args)
     if function in (max, min) and len(args) == 2 and any(map(is_traced, args)):

@@ -88,7 +88,7 @@ def _round(result: Any, a: Any, decimals: int = 0) -> Node:
     return elementwise("round", result, a, decimals)
 
 
-@rule(np.astype, float, int)
+@rule(np.astype, float, int, np.float32, np.float64)
 def cast(result: Any, x: Any, dtype: Any = None, copy: Any = True) -> Node:
     before, after = np.asarray(unwrap(x)).dtype, np.asarray(result).dtype
     if after.kind == "b" != before.kind:

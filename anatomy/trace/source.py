@@ -111,6 +111,8 @@ class _Splicer(ast.NodeTransformer):
         match node:
             case ast.Call(ast.Name(id="float" | "int" | "abs" | "max" | "min"), args, []):
                 return guard.call_at(node, "__builtin__", node.func, *args)
+            case ast.Call(ast.Attribute(attr="float32" | "float64"), [value], []):
+                return guard.call_at(node, "__builtin__", node.func, value)
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:

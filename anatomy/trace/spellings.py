@@ -93,6 +93,13 @@ def _tri(result: Any, N: int, M: Any = None, k: int = 0, dtype: Any = None) -> A
     return columns <= rows
 
 
+@_spells(np.linspace)
+def _linspace(result: Any, start: Any, stop: Any, num: int = 50, endpoint: bool = True) -> Any:
+    width = call(np.subtract, stop, start) if unwrap(start) else stop
+    steps = call(np.arange, num) * width / max(len(result) - endpoint, 1)
+    return start + steps if unwrap(start) else steps
+
+
 @_spells(np.diff)
 def _diff(_: Any, a: Any, *, axis: int = -1) -> Any:
     before = (slice(None),) * (axis % ndim(a))

@@ -105,6 +105,18 @@ EDITS = {
         "second = np.sort(scores, axis=-1)[..., -2:-1]",
         "scores = np.where(scores >= second, scores, -np.inf)",
     ),
+    "softmax in loops": (
+        SOFTMAX,
+        lines(
+            "import math",
+            "attn = np.zeros(scores.shape)",
+            "for h, i, j in np.ndindex(attn.shape):",
+            "    attn[h, i, j] = math.exp(scores[h, i, j]) / sum(map(math.exp, scores[h, i]))",
+            "attn = attn  # [h, i, j]",
+        ),
+        "attn",
+    ),
+    "linspace": (SUM, "X = E + np.linspace(-1, 1, len(E))[:, None]  # [i, d]", "X"),
     "no names": (
         lines(SOFTMAX, MIX),
         "attn_out = softmax(scores / 2) @ V  # [h, i, c]",
