@@ -8,19 +8,20 @@ from anatomy.views import Stack
 
 
 def word_id(tokenizer: Tokenizer, word: str) -> int:
-    """A word as it would be in the middle of a text, or else the token with that very label."""
+    """A word as it would be after a space, or else the token with that very label."""
     word = word.strip()
-    try:
-        ids = [each for each in tokenizer.encode(f" {word}") if tokenizer.decode([each])]
-    except TextError:
-        if word not in tokenizer.vocabulary:
-            raise
-        ids = []
-    if len(ids) == 1:
-        return ids[0]
-    if word in tokenizer.vocabulary:
+    is_label = word in tokenizer.vocabulary
+    if is_label and not word[:1].isalnum():  # punctuation, or a token such as <end>
         return tokenizer.vocabulary.index(word)
-    if not ids:
+    framed = tokenizer.encode(f" {word}")
+    ids = [each for each in framed if tokenizer.decode([each])]  # without start and end tokens
+    # An unknown piece decodes to nothing too, and must not be dropped in silence.
+    spelling = tokenizer.decode(ids).strip()
+    if len(ids) == 1 and spelling and tokenizer.encode(f" {spelling}") == framed:
+        return ids[0]
+    if is_label:
+        return tokenizer.vocabulary.index(word)
+    if len(ids) < 2:
         raise TextError("analysis.error.word", word=word)
     pieces = " | ".join(tokenizer.labels(ids))
     raise TextError("analysis.error.pieces", word=word, count=len(ids), pieces=pieces)

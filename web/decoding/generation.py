@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from anatomy.analysis import trail
 from anatomy.analysis.results import Forecast, Pick
+from anatomy.analysis.trail import Trail, extend, visit
 from anatomy.catalogue import say
 from anatomy.engine import generation
 from anatomy.render.analysis import forecast as forecast_view
@@ -24,7 +24,7 @@ _PACE = 0.15  # seconds between a small model's tokens, so that the eye can foll
 
 @dataclass
 class _Session:
-    trail: trail.Trail = field(default_factory=trail.Trail)
+    trail: Trail = field(default_factory=Trail)
     prompt: tuple[str, ...] = ()
     running: bool = False
     # One change to the text at a time, so that each of several quick clicks adds a token.
@@ -39,7 +39,7 @@ async def show(state: State, outline: Outline) -> Markup:
     async def draw() -> Markup:
         seed = settings.seed_of(state)
         forecast = await fetch(generation.next_token, state.setup, seed, state.lang)
-        _session.trail = trail.visit(_session.trail, state.setup, forecast.generated)
+        _session.trail = visit(_session.trail, state.setup, forecast.generated)
         _session.prompt = forecast.prompt
         return _layout(state, outline, forecast)
 
@@ -109,7 +109,7 @@ async def _pick(setup: Setup, chosen: int | None = None) -> tuple[Setup, Pick] |
     now = app.wanted.setup
     if not _has_same_text(now, before):
         return None
-    _session.trail = trail.extend(_session.trail, setup, seed, pick)
+    _session.trail = extend(_session.trail, setup, seed, pick)
     return replace(now, generated=(*setup.generated, pick.score.id)), pick
 
 
@@ -198,5 +198,5 @@ async def _go(place: int | None) -> None:
 async def restart(_: Any) -> None:
     _session.running = False
     async with _session.turn:
-        _session.trail = trail.Trail()
+        _session.trail = Trail()
         await app.update(setup=replace(app.wanted.setup, generated=()))

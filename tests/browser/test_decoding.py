@@ -1,0 +1,204 @@
+"""Generation, translation and the views of a whole run, in the built site."""
+
+from urllib.parse import parse_qsl, urlsplit
+
+import numpy as np
+import pytest
+
+import anatomy
+from anatomy.render.heatmap import number
+from anatomy.views import Sampling
+from tests.browser.driving import settle, visit
+
+GPT = "preset=japanese-gpt&text=私は&view=generate"
+
+
+@pytest.fixture
+def page(shared_page):
+    visit(shared_page, "lang=en")
+    return shared_page
+
+
+def click(page, selector, **options):
+    page.click(selector, **options)
+    settle(page)
+
+
+def enter(page, name, text):
+    page.fill(f"#decoding-{name}", text)
+    page.press(f"#decoding-{name}", "Enter")
+    settle(page)
+
+
+def keys(page):
+    return dict(parse_qsl(urlsplit(page.url).fragment))
+
+
+def bars(page):
+    words = page.locator(".decoding-bars .chip").all_inner_texts()
+    shares = page.locator(".decoding-bars .decoding-bar").all_inner_texts()
+    return dict(zip(words, map(str.strip, shares), strict=False))
+
+
+def expected_bars(**options):
+    model = anatomy.load("japanese-gpt")
+    probs = model.run("私は", **options)["next_probs"]
+    return dict(zip(model.preset.tokenizers["decoder"].vocabulary, map(number, probs), strict=True))
+
+
+def test_bars_follow_the_controls_and_open_their_derivation(page):
+    visit(page, GPT)
+    assert len(bars(page)) == 10
+    assert bars(page).items() <= expected_bars().items()
+    page.locator("#decoding-temperature-slider").fill("0.5")
+    settle(page)
+    enter(page, "top_k", "５")
+    enter(page, "top_p", "70%")
+    assert bars(page).items() <= expected_bars(sampling=Sampling(0.5, 5, 0.7)).items()
+
+    click(page, ".decoding-bars td:last-child button")
+    assert next(iter(bars(page).values())) in page.inner_text("#board")
+    assert (keys(page)["step"], keys(page)["view"]) == ("next_probs", "generate")
+
+
+def test_a_slider_can_be_dragged_and_follows_the_address(page):
+    visit(page, GPT)
+    box = page.locator("#decoding-temperature-slider").bounding_box()
+    middle = box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + box["width"] / 3, middle)
+    page.mouse.down()
+    for share in (0.6, 0.3, -0.1):
+        page.mouse.move(box["x"] + share * box["width"], middle)
+        settle(page)
+    page.mouse.up()
+    settle(page)
+    assert list(bars(page).values())[:2] == ["1.000", "0.000"]
+    visit(page, f"{GPT}&temperature=2")
+    assert page.input_value("#decoding-temperature-slider") == "2"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("temperature", "-1", "0 or more"),
+        ("top_k", "0", "top-k"),
+        ("top_p", "1.5", "at most 1"),
+        ("seed", "-3", "seed"),
+        ("word", "犬", "犬"),
+    ],
+)
+def test_a_bad_setting_gets_a_message_and_the_bars_stay(page, name, text, message):
+    visit(page, GPT)
+    enter(page, name, text)
+    assert message in page.inner_text("#message")
+    assert bars(page).items() <= expected_bars().items()
+
+
+def test_a_seed_gives_the_same_text_as_in_python(page):
+    visit(page, f"{GPT}&temperature=1.3")
+    written = anatomy.load("japanese-gpt").generate("私は", temperature=1.3, seed=5)
+    enter(page, "seed", "5")
+    assert f"{written.draws[0].number:.3f}" in page.inner_text("#decoding-draw")
+    click(page, "#decoding-next")
+    assert page.inner_text("#decoding-written") == written.tokens[0]
+    click(page, "#decoding-run")
+    assert page.inner_text("#decoding-written") == written.text
+    assert "end token" in page.inner_text("#decoding-stop")
+    assert page.is_disabled("#decoding-next")
+
+
+def test_a_click_straight_after_typing_a_setting_is_not_lost(page):
+    visit(page, GPT)
+    page.fill("#decoding-temperature", "0")
+    click(page, "#decoding-next", delay=400)
+    assert (
+        page.inner_text("#decoding-written")
+        == anatomy.load("japanese-gpt").generate("私は", 1).text
+    )
+
+
+def test_tokens_chosen_by_hand_lead_back_to_their_steps(page):
+    visit(page, f"{GPT}&temperature=0.5")
+    click(page, ".decoding-bars .chip:text-is('猫')")
+    enter(page, "temperature", "2")
+    enter(page, "word", "が")
+    assert page.inner_text("#decoding-written") == "猫 が"
+    assert "by hand" in page.inner_text("#decoding-turn-1")
+
+    click(page, "#decoding-turn-0")
+    assert "generated" not in keys(page)
+    assert bars(page).items() <= expected_bars(sampling=Sampling(0.5)).items()
+    click(page, "#decoding-latest")
+    assert keys(page)["generated"] == "3,13"
+    click(page, "#decoding-back")
+    assert keys(page)["generated"] == "3"
+    click(page, "#decoding-restart")
+    assert page.locator(".decoding-turn").count() == 0
+
+
+def test_running_on_pauses_and_stops_at_the_context_limit(page):
+    visit(page, "preset=induction&view=generate&temperature=0")
+    page.click("#decoding-run")
+    page.wait_for_selector("#decoding-turn-1")
+    click(page, "#decoding-run:text-is('Pause')", delay=400)
+    assert page.inner_text("#decoding-written").startswith("C D")
+    assert page.locator("#decoding-stop").count() == 0
+
+    visit(page, f"preset=induction&view=generate&temperature=0&text={'AB' * 31}")
+    click(page, "#decoding-run")
+    assert page.inner_text("#decoding-written") == "A B"
+    assert "limit of 64" in page.inner_text("#decoding-stop")
+
+
+def test_a_translation_and_its_cross_attention(page):
+    visit(page, "preset=translate&text=私は本を読む&view=generate&temperature=0")
+    click(page, "#decoding-run:text-is('Translate')")
+    assert page.inner_text("#decoding-written") == "I read a book"
+
+    visit(page, f"preset=translate&view=overview&generated={keys(page)['generated']}")
+    assert page.locator(".decoding-overview img").count() == 3 * 2
+    click(page, ".decoding-overview tr:has-text('cross') td:last-child button")
+    assert (keys(page)["step"], keys(page)["head"]) == ("cross.attn", "1")
+    assert page.is_visible("[data-step='cross.attn']")
+
+
+def test_depth_ends_in_the_models_prediction_and_its_cells_derive(page):
+    visit(page, "preset=japanese-gpt&text=私は本を&view=depth")
+    assert "読む" in page.inner_text(".decoding-vectors tbody tr:last-child .decoding-score")
+    page.select_option("#decoding-token", "1")
+    settle(page)
+    click(page, ".decoding-vectors tr:has-text('1.Y') .decoding-cell")
+    value = anatomy.load("japanese-gpt").run("私は本を")["1.Y"][1, 0]
+    assert keys(page)["cell"] == "1,0"
+    assert number(value) in page.inner_text("#board")
+
+
+def test_heads_sum_to_the_output(page):
+    visit(page, "text=私は猫が好き&view=heads&token=0")
+    assert "add up to 0.Y" in page.inner_text("#view .notice.good")
+    assert "3.831" in page.inner_text(".decoding-vectors tbody tr")
+    total, output = (page.locator(f".decoding-vectors tbody tr:nth-child({n}) td") for n in (3, 4))
+    assert total.all_inner_texts() == output.all_inner_texts()
+
+
+def test_embeddings_take_typed_words_and_name_an_unknown_one(page):
+    visit(page, "view=embeddings")
+    assert "猫" in page.locator(".decoding-nearest").last.locator("td").first.inner_text()
+    enter(page, "c", "美しい")
+    assert "one of the three that went in" in page.inner_text("#view")
+    enter(page, "b", "犬")
+    assert "犬" in page.inner_text("#view .notice.bad")
+
+
+def test_the_counter_computes_from_typed_sizes(page):
+    visit(page, "view=parameters")
+    totals = page.locator(".decoding-counts .decoding-total td")
+    weights = anatomy.load("japanese-mini").preset.weights.values()
+    own = sum(np.size(weight) for weight in weights if weight.ndim == 2)
+    assert totals.all_inner_texts()[:2] == [f"{own:,}", "175,181,291,520"]
+    enter(page, "layers", "１")
+    assert totals.nth(1).inner_text() == f"{2 * 617_558_016 + 12 * 12_288**2:,}"
+    enter(page, "heads", "0")
+    assert "heads must be" in page.inner_text("#message")
+    click(page, "#decoding-gpt2")
+    assert totals.nth(1).inner_text() == "123,532,032"
