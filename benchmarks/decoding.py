@@ -84,7 +84,7 @@ def in_the_page(page, case: str) -> Iterator[Row]:
             settle(page)
             yield timed(f"opening {view}", [(tab(view), None)])
     yield timed("a slider", [("#decoding-temperature-slider", f"0.{n}") for n in range(1, 8)])
-    yield timed("a bar's derivation", [(".decoding-bars td:last-child button", None)])
+    yield timed("a bar's derivation", [(".decoding-bars td button", None)])
     yield timed("the next token", [("#decoding-next", None)] * 2)
 
 

@@ -53,6 +53,7 @@ def forecast(run: Run, generated: int, seed: int, lang: Language) -> Forecast:
         text=tokenizer.decode(ids[cut:]),
         stop=sampling.stopped(preset, len(ids), tuple(ids[cut:])),
         steps=tuple(before),
+        whole=tuple(step for step in before if run[step].dtype.kind in "iub"),
         final=final,
         bars=bars,
         others=len(order[BARS:]),

@@ -44,6 +44,7 @@ class Forecast:
     text: str  # of the generated tokens
     stop: Stop | None
     steps: tuple[str, ...]  # those on the way from the logits to the probabilities
+    whole: tuple[str, ...]  # those of them that hold whole numbers
     final: str  # the step that holds the probabilities; "" where the code names none
     bars: tuple[Bar, ...]
     others: int  # words without a bar
@@ -128,6 +129,8 @@ class Layer:
     step: str
     rows: int
     columns: int
+    row_words: tuple[str, ...]  # only where there are few enough to read
+    column_words: tuple[str, ...]
     # [head, row, column], from 0 to 255. Where the text is long, each is the largest of a patch.
     levels: np.ndarray
     is_shares: bool  # every value is from 0 to 1

@@ -56,7 +56,7 @@ def test_bars_follow_the_controls_and_open_their_derivation(page):
     enter(page, "top_p", "70%")
     assert bars(page).items() <= expected_bars(sampling=Sampling(0.5, 5, 0.7)).items()
 
-    click(page, ".decoding-bars td:last-child button")
+    click(page, ".decoding-bars td button")
     assert next(iter(bars(page).values())) in page.inner_text("#board")
     assert (keys(page)["step"], keys(page)["view"]) == ("next_probs", "generate")
 
@@ -154,10 +154,11 @@ def test_a_translation_and_its_cross_attention(page):
     visit(page, "preset=translate&text=私は本を読む&view=generate&temperature=0")
     click(page, "#decoding-run:text-is('Translate')")
     assert page.inner_text("#decoding-written") == "I read a book"
+    assert "cross.attn" in page.inner_text("#attention")
 
     visit(page, f"preset=translate&view=overview&generated={keys(page)['generated']}")
     assert page.locator(".decoding-overview img").count() == 3 * 2
-    click(page, ".decoding-overview tr:has-text('cross') td:last-child button")
+    click(page, ".decoding-overview button[name$='cross.attn'][value='1']")
     assert (keys(page)["step"], keys(page)["head"]) == ("cross.attn", "1")
     assert page.is_visible("[data-step='cross.attn']")
 

@@ -12,9 +12,6 @@ from web.worker import ask
 
 T = TypeVar("T")
 
-# Keys that name a place or a word of one model, and would mean nothing in another.
-_OF_THE_MODEL = ("token", "stack", "layer", "dims", "a", "b", "c")
-
 _latest: dict[tuple[object, ...], object] = {}
 
 
@@ -59,10 +56,3 @@ async def set_keys(**keys: str | None) -> None:
 @app.action("decoding.option")
 async def set_option(control: Any) -> None:
     await set_keys(**{control.name: control.value or None})
-
-
-@app.before_change
-async def forget_the_last_model(old: State, new: State) -> State:
-    if old.setup.design.preset == new.setup.design.preset or old.extra != new.extra:
-        return new
-    return new.with_keys(**dict.fromkeys(_OF_THE_MODEL))

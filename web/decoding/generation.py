@@ -84,7 +84,13 @@ def _layout(state: State, outline: Outline, forecast: Forecast) -> Markup:
         class_="row",
         data_action="decoding.word",
     )
-    bars = forecast_view.bars(forecast, lang, state.hidden)
+    bars = [
+        forecast_view.bars(forecast, lang, state.hidden),
+        caption(say(lang, "generate.hint")),
+        any_word,
+    ]
+    if forecast.stop == "end":  # bars for a token that will never come would only mislead
+        bars = [caption(say(lang, "generate.ended"))]
     return join(
         tag("div", buttons, class_="row"),
         tag("div", _tokens(state, place), id="decoding-text"),
@@ -92,7 +98,7 @@ def _layout(state: State, outline: Outline, forecast: Forecast) -> Markup:
         tag(
             "div",
             tag("div", settings.html(state), draw),
-            tag("div", bars, caption(say(lang, "generate.hint")), any_word),
+            tag("div", bars),
             class_="decoding-columns",
         ),
     )
@@ -113,11 +119,18 @@ async def _pick(setup: Setup, chosen: int | None = None) -> tuple[Setup, Pick] |
     return replace(now, generated=(*setup.generated, pick.score.id)), pick
 
 
+async def _advance(setup: Setup, record: bool) -> None:
+    """In a translation the attention map turns to cross-attention, unless a step is selected."""
+    cross = [each.name for each in app.shown().outline.steps if each.name.endswith(".cross.attn")]
+    step = {"step": cross[-1]} if cross and app.wanted.step is None else {}
+    await app.update(setup=setup, record=record, **step)
+
+
 async def _append(chosen: int | None) -> None:
     _session.running = False
     async with _session.turn:
         if picked := await _pick(app.wanted.setup, chosen):
-            await app.update(setup=picked[0])
+            await _advance(picked[0], record=True)
 
 
 @app.action("decoding.next")
@@ -157,7 +170,7 @@ async def _run_on() -> None:
         setup, pick = picked
         is_last = pick.stop is not None or not _session.running
         if is_last or not setup.design.is_checkpoint:
-            await app.update(setup=setup, record=record)
+            await _advance(setup, record)
             if is_last:
                 return
             await asyncio.sleep(_PACE)

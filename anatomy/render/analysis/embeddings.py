@@ -17,7 +17,7 @@ def html(found: Embeddings, lang: Language, hidden: Collection[Cell] = ()) -> Ma
     inputs = {word.vector.lead[0] for word in found.words}
     lists = [_nearest(word, (), lang) for word in found.words]
     if found.analogy:
-        lists.append(_nearest(found.analogy, inputs, lang))
+        lists.insert(0, _nearest(found.analogy, inputs, lang))
     return join(
         map(notice, found.notes),
         vectors(rows, found.dims, "", lang, hidden),

@@ -13,17 +13,17 @@ _LABELLED = 0.06  # a narrower stretch has no room for its word
 
 
 def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
-    """One row for each likely word, with its value at each step from logit to probability."""
+    """One row for each likely word: its probability, then its value at each step on the way."""
     final = step_link(forecast.final) if forecast.final else say(lang, "generate.probability")
     head = [
         tag("th", say(lang, "generate.word"), scope="col"),
-        (tag("th", step_link(step), scope="col", class_="number") for step in forecast.steps),
         tag("th", final, scope="col"),
+        (tag("th", step_link(step), scope="col", class_="number") for step in forecast.steps),
     ]
     rows = [_row(bar, forecast, lang, hidden) for bar in forecast.bars]
     if forecast.others:
         others = say(lang, "generate.others", count=f"{forecast.others:,}")
-        title = tag("th", others, scope="row", colspan=len(forecast.steps) + 1, class_="muted")
+        title = tag("th", others, scope="row", class_="muted")
         rows.append(tag("tr", title, tag("td", _bar(forecast.others_share))))
     return join(
         None if forecast.final else notice(say(lang, "generate.no_step")),
@@ -57,8 +57,11 @@ def _row(bar: Bar, forecast: Forecast, lang: Language, hidden: Collection[Cell])
     return tag(
         "tr",
         tag("th", choose, scope="row"),
-        (cell(s, number(v), "number") for s, v in zip(forecast.steps, bar.values, strict=True)),
         cell(forecast.final, _bar(score.value), None),
+        (
+            cell(step, f"{value:.0f}" if step in forecast.whole else number(value), "number")
+            for step, value in zip(forecast.steps, bar.values, strict=True)
+        ),
         class_="decoding-drawn" if drawn else "decoding-cut" if score.value == 0 else None,
     )
 

@@ -1,44 +1,43 @@
-"""Draws every head's attention as a thumbnail, one row for each attention layer."""
+"""Draws every head's attention as a thumbnail, layer by layer."""
 
 from collections.abc import Sequence
 
 from anatomy.analysis.results import Layer
 from anatomy.catalogue import Language, say
-from anatomy.render.analysis.parts import caption, notice, table
+from anatomy.render.analysis.parts import caption, notice
 from anatomy.render.heatmap import thumbnail
 from anatomy.render.markup import Markup, join, tag
 from anatomy.views import Scale
 
+_MANY = 16  # more pictures than this are drawn small, without their words
+
 
 def html(layers: Sequence[Layer], lang: Language) -> Markup:
-    heads = max(len(layer.levels) for layer in layers)
-    head = [
-        tag("td"),
-        (tag("th", say(lang, "heads.head", head=n), scope="col") for n in range(heads)),
-    ]
+    many = sum(len(layer.levels) for layer in layers) > _MANY
     clipped = ", ".join(layer.step for layer in layers if not layer.is_shares)
     pooled = any(layer.levels.shape[1:] != (layer.rows, layer.columns) for layer in layers)
-    style = "decoding-overview" + (" decoding-many" if heads > 4 or len(layers) > 3 else "")
     return join(
         notice(say(lang, "overview.clipped", steps=clipped), "bad") if clipped else None,
-        table(head, (_row(layer, lang) for layer in layers), style),
+        tag(
+            "div",
+            (_layer(layer, many, lang) for layer in layers),
+            class_="decoding-overview" + " decoding-many" * many,
+        ),
         caption([say(lang, "overview.about"), " ", say(lang, "overview.pooled") if pooled else ""]),
     )
 
 
-def _row(layer: Layer, lang: Language) -> Markup:
-    size = tag("small", f"{layer.rows} × {layer.columns}")
-    pictures = (
-        tag(
-            "button",
-            thumbnail(
-                levels / 255, Scale("share"), f"{layer.step}, {say(lang, 'heads.head', head=n)}"
-            ),
-            data_action="decoding.show",
-            name=layer.step,
-            value=n,
-        )
-        for n, levels in enumerate(layer.levels)
-    )
-    title = tag("th", tag("code", layer.step), size, scope="row")
-    return tag("tr", title, (tag("td", picture) for picture in pictures))
+def _layer(layer: Layer, many: bool, lang: Language) -> Markup:
+    def words(labels: Sequence[str], style: str) -> Markup | None:
+        spans = (tag("span", label) for label in labels)
+        return tag("div", spans, class_=style, aria_hidden=True) if labels and not many else None
+
+    heads = []
+    for n, levels in enumerate(layer.levels):
+        name = say(lang, "heads.head", head=n)
+        picture = thumbnail(levels / 255, Scale("share"), f"{layer.step}, {name}")
+        button = tag("button", picture, data_action="decoding.show", name=layer.step, value=n)
+        across = words(layer.column_words, "decoding-across")
+        heads.append(tag("div", tag("small", name), button, across))
+    down = words(layer.row_words, "decoding-down")
+    return tag("section", tag("code", layer.step), tag("div", down, heads, class_="decoding-heads"))
