@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from anatomy import guard, wire
 from anatomy.errors import FormatError
+from anatomy.presets.library import file_text
 from anatomy.views import Index, Setup
 
 FORMAT = "transformer-anatomy-work"
@@ -59,9 +60,9 @@ def check_size(size: int) -> None:
         raise FormatError("error.work_file_limit", size=f"{size:,}", limit=f"{MAX_BYTES:,}")
 
 
-def read_json(data: bytes | str) -> object:
+def read_json(text: str) -> object:
     try:
-        return json.loads(data)
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise FormatError("error.work_json", reason=error) from None
 
@@ -94,7 +95,7 @@ def to_file(work: Work) -> bytes:
 
 def from_file(data: bytes) -> Work:
     check_size(len(data))
-    return check(wire.parse(Work, unseal(FORMAT, read_json(data))))
+    return check(wire.parse(Work, unseal(FORMAT, read_json(file_text(data)))))
 
 
 @cache

@@ -18,7 +18,7 @@ def _js(value: object) -> Any:
 
 def _units(text: str) -> int:
     """JavaScript counts UTF-16 units."""
-    return len(text.encode("utf-16-le")) // 2
+    return len(text) + sum(character > "\uffff" for character in text)
 
 
 class _Marks:
@@ -49,6 +49,7 @@ class Editor:
         moved: Callable[[], None],
         run: Callable[[], None],
         picked: Callable[[int], None],
+        dropped: Callable[[list[Any]], None],
     ) -> None:
         self.cm, self._typed, self._moved = cm, typed, moved
         self.text = ""
@@ -66,6 +67,11 @@ class Editor:
         def click_icon(view: Any, line: Any, _: Any) -> bool:
             picked(view.state.doc.lineAt(line.from_).number)
             return True
+
+        def drop(event: Any, _: Any) -> bool:  # a file is opened, not pasted
+            if files := list(event.dataTransfer.files):
+                dropped(files)
+            return bool(files)
 
         keys = [{"key": key, "run": create_proxy(run_key)} for key in ("Ctrl-Enter", "Meta-Enter")]
         gutter = {
@@ -86,6 +92,7 @@ class Editor:
             cm.syntaxHighlighting(cm.classHighlighter),
             cm.EditorView.lineWrapping,
             cm.EditorView.updateListener.of(create_proxy(self._updated)),
+            cm.EditorView.domEventHandlers(_js({"drop": create_proxy(drop)})),
             self._icons.field,
             *(marks.field for marks in self._lines.values()),
             *(cm.EditorView.decorations.from_(marks.field) for marks in self._lines.values()),
@@ -107,13 +114,14 @@ class Editor:
         self.text = state.doc.toString()
         self.view.setState(state)
 
-    def change(self, text: str) -> None:
-        """Changes the text as if the user had typed it, so that it can be undone."""
+    def change(self, text: str) -> int:
+        """Changes the text as typing would, so that it can be undone. Gives the first new line."""
         start, stop, insert = changed_span(self.text, text)
         at = _units(self.text[:start])
         change = {"from": at, "to": _units(self.text[:stop]), "insert": insert}
         apart = self.cm.isolateHistory.of("full")
         self.view.dispatch(_js({"changes": change, "annotations": apart}))
+        return text.count("\n", 0, start) + 1
 
     def mark(self, name: str, lines: Iterable[int]) -> None:
         self.view.dispatch(_js({"effects": self._lines[name].on(self.view.state.doc, lines)}))

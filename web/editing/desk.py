@@ -53,8 +53,12 @@ def current() -> Saved:
     return shelf.get(name) or Saved(Work(setup), Drafts.of(setup.design))
 
 
+def _next_name() -> str:
+    return name if _coming is None or _coming.name is None else _coming.name
+
+
 def lessons() -> dict[str, str]:
-    saved = shelf.get(name if _coming is None or _coming.name is None else _coming.name)
+    saved = shelf.get(_next_name())
     return saved.work.lessons if saved else {}
 
 
@@ -81,14 +85,15 @@ def _save(saved: Saved) -> None:
         name = shelf.put(name, saved)
         dom.store(RESUME, None if saved.is_blank else name)
     # A work gets its name between two updates of the page, so the address is corrected here.
-    if address.keys(dom.window.location.hash).get("work", "") != _in_address():
-        state = app.state.with_keys(work=_in_address() or None)
+    if address.keys(dom.window.location.hash).get("work") != _in_address(name):
+        state = app.state.with_keys(work=_in_address(name))
         dom.window.history.replaceState(None, "", address.write(state, app.shown().shorten))
     notify()
 
 
-def _in_address() -> str:
-    return "" if not name or current().is_blank else name
+def _in_address(work: str) -> str | None:
+    saved = shelf.get(work)
+    return work if saved and not saved.is_blank else None
 
 
 def notify() -> None:
@@ -118,19 +123,28 @@ async def show(setup: Setup, work: str | None, **changes: Any) -> None:
 
 async def edit(design: Design, text: str | None = None, **changes: Any) -> None:
     """Makes a changed design part of the open work."""
-    setup = app.state.setup
-    if text is not None or design.recipe != setup.design.recipe:  # ids may now be other words
-        setup = replace(setup, text=text or setup.text, generated=())
-    setup = check(Work(replace(setup, design=design))).setup
+    setup = _under(app.state.setup, design)
+    if text is not None:
+        setup = replace(setup, text=text, target="", generated=())
+    check(Work(setup))
     await show(setup, _fresh(setup) if current().waiting else None, **changes)
 
 
-async def restore() -> None:
+async def restore(keep_imported: bool = True) -> None:
     """Goes back to the preset as it is shipped or imported. The edits stay on the shelf."""
     setup = app.state.setup
-    design = Design(setup.design.preset, setup.design.preset_file)
-    setup = replace(setup, design=design, generated=() if setup.design.recipe else setup.generated)
+    design = Design(setup.design.preset, setup.design.preset_file if keep_imported else None)
+    setup = _under(setup, design)
     await show(setup, _fresh(setup))
+
+
+def _under(setup: Setup, design: Design) -> Setup:
+    """Generated ids are dropped where they may now stand for other words."""
+    same_words = (design.recipe, design.preset_file) == (
+        setup.design.recipe,
+        setup.design.preset_file,
+    )
+    return replace(setup, design=design, generated=setup.generated if same_words else ())
 
 
 def _fresh(setup: Setup) -> str:
@@ -151,7 +165,7 @@ def _switch(other: str) -> None:
 
 @app.before_change
 async def keep_in_address(_: State, new: State) -> State:
-    return new.with_keys(work=_in_address() or None, share=None)
+    return new.with_keys(work=_in_address(_next_name()), share=None)
 
 
 @app.on_change

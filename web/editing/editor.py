@@ -10,7 +10,7 @@ from anatomy.render.markup import Markup, join, tag
 from anatomy.views import Design
 from anatomy.work.shelf import Drafts
 from web import app, dom, runtime, worker
-from web.editing import desk, lines, menu
+from web.editing import desk, lines, menu, opening
 from web.editing.codemirror import Editor
 from web.editing.parts import FILES, button, diff
 from web.state import State
@@ -52,6 +52,7 @@ class Dock:
             moved=self.draw_status,
             run=lambda: app.spawn(self.run()),
             picked=lambda line: app.spawn(self.show_step(line)),
+            dropped=lambda files: app.spawn(opening.from_drop(list(map(dom.File, files)))),
         )
         editor.view.dom.dataset.file = file
         return editor
@@ -187,7 +188,7 @@ class Dock:
             return
         if self.error:
             printed = self.error.fields.get("printed", "")
-            text = join(self.error.message(app.state.lang), " ", app.say("editing.last_good"))
+            text = join(self.error.message(app.state.lang), "\n", app.say("editing.last_good"))
             failure = tag("p", text, id="editing-error", class_="notice bad", role="alert")
         else:
             printed, failure = self.shipped.printed + app.outline.printed, Markup()
@@ -274,7 +275,9 @@ async def apply_example(source: Any) -> None:
     )
     dock.file = example.file
     cancel_example(None)
-    dock.editors[example.file].change(text)
+    editor = dock.editors[example.file]
+    line = editor.change(text)
     await dock.run(example.text)
-    if dock.error is None and (step := menu.step_of(example)):
-        await app.update(step=step, view="", record=False)
+    if dock.error is None:
+        await menu.show_effect(example)
+        editor.reveal(line)

@@ -43,7 +43,9 @@ def preview(name: str, source: str, recipe: str | None) -> Markup:
     )
 
 
-def step_of(example: Example) -> str | None:
-    """The first step or weight that shows the example's effect."""
-    names = app.shown().entries
-    return next((name for name in names if name.endswith(f".{example.step}")), None)
+async def show_effect(example: Example) -> None:
+    """Goes to the step that shows what the example does, unless it is on show already."""
+    scene = app.shown()
+    names = [name for name in scene.entries if name.endswith(f".{example.step}")]
+    if names and (scene.current not in names or scene.current not in scene.on_canvas):
+        await app.update(step=names[0], view="", record=False)

@@ -65,7 +65,7 @@ async def from_address(state: State, keys: dict[str, str]) -> State:
         return state
     state, name = await _tried(state, name, saved)
     desk.expect(state.setup.design, name)
-    return state
+    return state.with_keys(work=name)
 
 
 async def _open(name: str, saved: Saved) -> None:
