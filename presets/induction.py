@@ -37,7 +37,9 @@ for letter in LETTERS:
 for letter in LETTERS:
     # The first token could only look at itself, so a first A has "after A" too: it counts half.
     key = {f"after {letter}": 1, letter: -0.5}
-    second.bond({letter: 8}, key, label=Phrase(letter))
+    second.bond(
+        {letter: 8}, key, label=Phrase(f"{letter}→after {letter}", f"{letter}→{letter}の次")
+    )
     second.copy(letter, {letter: 3})
 
 preset = model.finish(

@@ -15,6 +15,8 @@ from anatomy.views import Origin, Phrase, Stack
 Mix = str | Mapping[str, float]  # one feature, or a weight for each of several
 Notes = dict[int, tuple[Phrase, Phrase]]  # the label and the purpose of places along one axis
 
+_KEY_GAIN = 10
+
 
 class Features:
     """Names the dims, in order. A feature that d_model has no room for is left out."""
@@ -66,7 +68,14 @@ class Block:
         self.gamma_2, self.beta_2 = np.ones(d), np.zeros(d)
         self.notes: dict[str, Notes] = {"query": {}, "value": {}, "neuron": {}}
 
-    def bond(self, asks: Mix, offers: Mix, head: int = 0, label: Phrase | None = None) -> None:
+    def bond(
+        self,
+        asks: Mix,
+        offers: Mix,
+        head: int = 0,
+        label: Phrase | None = None,
+        purpose: Phrase | None = None,
+    ) -> None:
         """One column of W_Q and W_K: tokens that have `asks` attend to those with `offers`."""
         query, key = self.features.vector(asks), self.features.vector(offers)
         if query.any() and key.any():
@@ -75,7 +84,7 @@ class Block:
             names, formula = self.features.names, self.features.formula
             self.notes["query"][column] = (
                 label or _phrase("arrow", first=names(query), second=names(key)),
-                _phrase("bond", asks=formula(query), offers=formula(key)),
+                purpose or _phrase("bond", asks=formula(query), offers=formula(key)),
             )
 
     def look(self, clock: str, period: float, offset: int, score: float, head: int = 0) -> None:
@@ -84,10 +93,15 @@ class Block:
         The query is the asker's hand turned by the offset, and the key is the other token's hand.
         """
         turn, sin, cos = 2 * math.pi * offset / period, f"{clock} sin", f"{clock} cos"
-        gain = score * math.sqrt(self.features.d_model / self.heads)  # scores are divided by √d_k
+        # Scores are divided by √d_k. The key carries a factor too, to keep Q and K alike in size.
+        gain = score * math.sqrt(self.features.d_model / self.heads) / _KEY_GAIN
         along, across = round(gain * math.cos(turn), 3), round(gain * math.sin(turn), 3)
         for hand, turned in ((sin, {sin: along, cos: across}), (cos, {cos: along, sin: -across})):
-            self.bond(turned, hand, head, self.features.label(self.features.dim(hand)))
+            label = self.features.label(self.features.dim(hand))
+            purpose = _phrase(
+                "look", score=f"{score:g}", offset=f"{offset:+}", period=f"{period:g}"
+            )
+            self.bond(turned, {hand: _KEY_GAIN}, head, label, purpose)
 
     def copy(self, source: Mix, target: Mix, head: int = 0) -> None:
         """A column of W_V and a row of W_O: add the attended token's `source` to one's `target`."""
