@@ -73,7 +73,7 @@ def in_the_page(page, case: str) -> Iterator[Row]:
         met = ours <= max(2 * browser, 50)
         return Row(f"{case}: {what}", measured, "at most 2x, or 50 ms", met)
 
-    tab = "#tabs [value='{}']".format
+    tab = "#tab-{}".format
     for view in reversed(VIEWS):
         page.click(tab(view))
         settle(page)

@@ -7,7 +7,8 @@ import pytest
 
 import anatomy
 from anatomy.render.heatmap import number
-from anatomy.views import Sampling
+from anatomy.views import Design, Sampling, Setup
+from anatomy.work.format import Work, to_link
 from tests.browser.driving import settle, visit
 
 GPT = "preset=japanese-gpt&text=私は&view=generate"
@@ -139,7 +140,7 @@ def test_tokens_chosen_by_hand_lead_back_to_their_steps(page):
 def test_running_on_pauses_and_stops_at_the_context_limit(page):
     visit(page, "preset=induction&view=generate&temperature=0")
     page.click("#decoding-run")
-    page.wait_for_selector("#decoding-turn-1")
+    page.wait_for_selector("#decoding-turn-1", state="attached")
     click(page, "#decoding-run:text-is('Pause')", delay=400)
     assert page.inner_text("#decoding-written").startswith("C D")
     assert page.locator("#decoding-stop").count() == 0
@@ -184,7 +185,7 @@ def test_heads_sum_to_the_output(page):
 
 def test_embeddings_take_typed_words_and_name_an_unknown_one(page):
     visit(page, "view=embeddings")
-    assert "猫" in page.locator(".decoding-nearest").last.locator("td").first.inner_text()
+    assert "猫" in page.locator(".decoding-nearest td").first.inner_text()
     enter(page, "c", "美しい")
     assert "one of the three that went in" in page.inner_text("#view")
     enter(page, "b", "犬")
@@ -203,3 +204,20 @@ def test_the_counter_computes_from_typed_sizes(page):
     assert "heads must be" in page.inner_text("#message")
     click(page, "#decoding-gpt2")
     assert totals.nth(1).inner_text() == "123,532,032"
+
+
+def test_edited_code_changes_the_bars_the_text_and_what_depth_claims(open_page):
+    model = anatomy.load("japanese-gpt")
+    banned = "allowed = np.where(np.arange(len(kept)) < 8, 0, kept)  # [v]\n    kept = allowed"
+    source = model.source.replace("kept = tempered", f"kept = tempered\n    {banned}")
+    source = source.replace("residual1 = x + ", "residual1 = x + 2 * ")
+    work = Work(Setup(Design("japanese-gpt", source=source), "私は"), view="generate")
+    page = open_page(f"share={to_link(work)}")
+    click(page, "[data-action='editing.consent']")
+    assert "allowed" in page.inner_text(".decoding-bars thead")
+    click(page, "#decoding-next")
+    click(page, "#decoding-next")
+    written = model.edited(source).generate("私は", 2, temperature=1)
+    assert page.inner_text("#decoding-written") == written.text
+    click(page, "#tab-depth")
+    assert "0.residual1, 1.residual1" in page.inner_text("#view .notice.bad")

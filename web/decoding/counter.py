@@ -48,7 +48,10 @@ def _form(sizes: Sizes, lang: Language) -> Markup:
 
     return tag(
         "div",
-        (box(name, value=getattr(sizes, name), inputmode="numeric") for name in _NUMBERS),
+        (
+            box(name, value=getattr(sizes, name), inputmode="numeric", data_keep=True)
+            for name in _NUMBERS
+        ),
         box("tied", type="checkbox", checked=sizes.tied),
         class_="decoding-controls decoding-sizes",
     )

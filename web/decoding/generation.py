@@ -61,7 +61,7 @@ def _layout(state: State, outline: Outline, forecast: Forecast) -> Markup:
     written = say(lang, "generate.translated" if translates else "generate.written")
     buttons = [
         button("next", "next", class_="primary", disabled=stuck),
-        button(run, "run", disabled=stuck),
+        button(run, "run", disabled=stuck, data_keep=True),
         button("back", "back", disabled=not place),
         button("restart", "restart", disabled=not _session.trail.turns),
         tag(
@@ -145,8 +145,10 @@ async def choose(button: Any) -> None:
 
 @app.action("decoding.word")
 async def choose_typed(_: Any) -> None:
-    word = dom.get("decoding-word").value
-    await _append(await ask(generation.find_word, app.state.setup.design, word))
+    box = dom.get("decoding-word")
+    chosen = await ask(generation.find_word, app.state.setup.design, box.value)
+    box.value = ""
+    await _append(chosen)
 
 
 @app.action("decoding.run")
