@@ -1,7 +1,8 @@
 """Python's side of the loading shell: lazy bundles, JavaScript modules and the page's state."""
 
 import asyncio
-import importlib
+import gc
+import sys
 from typing import Any
 
 from js import shell
@@ -36,7 +37,7 @@ async def need(*bundles: str) -> None:
         if name not in _unpacked:
             shell.unpack(content)
             _unpacked.add(name)
-    importlib.invalidate_caches()
+    sys.path_importer_cache.clear()
 
 
 async def module(name: str) -> Any:
@@ -49,6 +50,9 @@ async def module(name: str) -> Any:
 def ready() -> None:
     """Says that any cell now derives on a click. The first call starts the offline copy."""
     shell.ready()
+    if not gc.isenabled():  # see shell/sitecustomize.py
+        gc.freeze()
+        gc.enable()
 
 
 def fail(message: str) -> None:

@@ -9,6 +9,7 @@ engine, library  for the worker: the rest of the package, and the rest of the li
 
 import json
 import re
+from collections.abc import Container
 from pathlib import PurePosixPath
 
 from anatomy import content
@@ -19,9 +20,12 @@ from anatomy.site.tools import Files, read_tree
 
 LARGE_PRESET = 24_000
 NOT_FOR_PYTHON = re.compile(r"anatomy/(site|cli)/|web/(shell/|modules/|package|.*\.css$)")
+READ_AS_TEXT = re.compile(r"anatomy/(model|variants/(?!__init__)\w+)\.py")
+# These are built into the interpreter, or put off by web/shell/sitecustomize.py.
+NOT_AT_START = re.compile(r"importlib/_bootstrap|_umath_linalg|_add_newdocs")
 COURSE = re.compile(r"presets/(lessons|guide)/")
 # Loaded by a call into a library, where no import statement of ours shows it.
-INDIRECT = ("encodings.utf_8_sig", "encodings.ascii", "encodings.cp932", "encodings.utf_16")
+INDIRECT = ("_ast_unparse", "encodings.ascii", "encodings.utf_8_sig", "encodings.utf_16_le")
 
 
 def bundles(presets: Files) -> dict[str, Files]:
@@ -29,6 +33,7 @@ def bundles(presets: Files) -> dict[str, Files]:
     code = read_tree(content.PACKAGE, "anatomy/") | read_tree(content.WEB, "web/")
     code = {path: data for path, data in code.items() if not NOT_FOR_PYTHON.match(path)}
     code |= read_tree(pyscript, "pyscript/")
+    code["sitecustomize.py"] = (content.WEB / "shell/sitecustomize.py").read_bytes()
     graph = graph_of(code)
     panels = [path.split("/")[1] for path in code if re.fullmatch(r"web/\w+/__init__\.py", path)]
 
@@ -46,7 +51,7 @@ def bundles(presets: Files) -> dict[str, Files]:
         return ours, _library_files(library, outside)
 
     library = wasm.read_zip(libraries.stdlib()) | read_tree(libraries.packages())
-    core, python = needs("core", ["web.main", "pyscript", *INDIRECT])
+    core, python = needs("core", ["sitecustomize", "web.main", "pyscript", *INDIRECT])
     parts = {"core": core, "engine": {p: code[p] for p in code if p.startswith("anatomy/")}}
     for panel in panels:
         ours, theirs = needs(panel, [name for name in graph if name.startswith(f"web.{panel}")])
@@ -58,7 +63,7 @@ def bundles(presets: Files) -> dict[str, Files]:
 
     sources = {path: data for path, data in code.items() if path.endswith(".py")}
     bytecode = wasm.compile_changed(sources, libraries.stdlib())
-    parts = {name: _with_bytecode(files, bytecode) for name, files in parts.items()}
+    parts = {name: _as_bytecode(files, bytecode) for name, files in parts.items()}
     for path, data in presets.items():
         parts.setdefault(_home_of_content(path, data), {})[path] = data
     return {"python": python, **parts}
@@ -73,24 +78,21 @@ def _library_files(library: Files, modules: set[str]) -> Files:
     return {
         path: data
         for path, data in library.items()
-        if path in loaded
+        if (path in loaded and not NOT_AT_START.search(path))
         or (
             not path.endswith((".pyc", ".so")) and re.split("[/-]", path)[0] in packages - {"numpy"}
         )
     }
 
 
-def _without(files: Files, others: Files) -> Files:
+def _without(files: Files, others: Container[str]) -> Files:
     return {path: data for path, data in files.items() if path not in others}
 
 
-def _with_bytecode(files: Files, bytecode: Files) -> Files:
-    """Our sources ship too: the editor shows some of them, and tracebacks quote them."""
-    paths = [PurePosixPath(path) for path in files if path in bytecode]
-    return files | {
-        f"{path.parent}/__pycache__/{path.stem}.cpython-314.pyc": bytecode[str(path)]
-        for path in paths
-    }
+def _as_bytecode(files: Files, bytecode: Files) -> Files:
+    """The model's files stay as they are, because the tracer and the editor read them."""
+    compiled = {path for path in files if path in bytecode and not READ_AS_TEXT.match(path)}
+    return _without(files, compiled) | {f"{path}c": bytecode[path] for path in compiled}
 
 
 def _home_of_content(path: str, data: bytes) -> str:

@@ -15,7 +15,7 @@ PURE_PYTHON = ("markupsafe", "markdown-it-py", "mdurl", "latex2mathml", "segno")
 UNUSED = re.compile(
     r"(.*/)?(tests|include|lib|_examples|_pyinstaller|f2py|licenses)/(?<!^numpy/lib/)"
     r"|.*(\.(pyi|pxd|c|typed)|_tests\.cpython.*|conftest\.py)$"
-    r"|(_pyrepl|xmlrpc|wsgiref|multiprocessing|sqlite3)/|(imaplib|smtplib|poplib|mailbox)\.py"
+    r"|.*\.dist-info/RECORD|(_pyrepl|xmlrpc|wsgiref|multiprocessing|sqlite3)/|(imaplib|smtplib|poplib|mailbox)\.py"
 )
 
 

@@ -7,7 +7,8 @@ from tests.browser.hosting import Host
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(site_folder):
+    """After the build, which cannot run once Playwright has started its event loop."""
     with chromium() as browser:
         yield browser
 

@@ -45,7 +45,7 @@ def test_edited_code_cannot_import_a_script_from_a_server(run_code, shared_page,
     with Host(tmp_path) as other:
         run_code(f"""
             import js
-            js.eval('''Promise.allSettled(["{other.url}a.js", "{site.url}b.js"].map((u) => import(u)))
+            js.eval('''Promise.allSettled([import("{other.url}a.js"), import("{site.url}b.js")])
                 .then((all) => (globalThis.outcome = all.map((each) => each.status).join()))''')
         """)
         assert run_code("import js; print(js.outcome)") == "rejected,rejected"
@@ -61,7 +61,7 @@ def test_edited_code_cannot_import_a_script_from_a_server(run_code, shared_page,
         ("await fetch('URL', { mode: 'no-cors' })", "TypeError"),
         ("const x = new XMLHttpRequest(); x.open('GET', 'URL', false); x.send()", "NetworkError"),
         ("indexedDB.open('work')", "SecurityError"),
-        ("await caches.keys()", "ReferenceError"),
+        ("await caches.keys()", "SecurityError"),
     ],
 )
 def test_the_browser_itself_denies_the_worker_the_site(shared_page, site, script, outcome):
@@ -75,8 +75,9 @@ def test_edited_code_has_the_libraries_that_the_page_leaves_out(run_code):
         import fractions, random, statistics, numpy.ma
         from numpy import array, fft, random as seeded
         print(fft.fft([1, 2]).real, seeded.default_rng(0).integers(1, 2), statistics.mean([1, 3]))
+        print(numpy.linalg.det([[2.0]]))
     """)
-    assert printed == "[ 3. -1.] 1 2"
+    assert printed == "[ 3. -1.] 1 2\n2.0"
 
 
 def test_a_crashed_worker_gives_a_message_and_starts_again(run_code, shared_page):

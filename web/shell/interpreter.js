@@ -38,6 +38,10 @@ export function boot({ wasm, emscripten, bundles }, options = {}) {
       lockFileContents: NO_PACKAGES,
       createPyodideModule: emscripten.default,
       fsInit: (FS) => bundles.forEach((bundle) => unpack(FS, bundle)),
-    }).then(resolve, reject);
+    }).then((pyodide) => {
+      // PyScript writes its sources to the current folder. The bundles have them compiled.
+      pyodide.runPython("import sys; sys.path.remove('')");
+      resolve(pyodide);
+    }).catch(reject);
   });
 }

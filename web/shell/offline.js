@@ -5,6 +5,7 @@ import { fetchAndKeep, home, release, store, urlOf } from "./downloads.js";
 // Classmates on the same wifi are still loading what they need to start.
 const PAUSE_MS = 3000;
 
+/** Resolves to true once the release is whole in the store. */
 export async function keepOffline() {
   const cache = await store;
   if (!cache || !navigator.serviceWorker) return;
@@ -28,4 +29,5 @@ export async function keepOffline() {
     await Promise.all([...stored].map((url) => current.has(url) || cache.delete(url)));
   }
   document.documentElement.dataset.offline = "ready";
+  return true;
 }

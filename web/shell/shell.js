@@ -36,7 +36,9 @@ function ready() {
   waiting.abort();
   root.removeAttribute("data-restoring");
   // Without a network or room to store it, the next visit tries again.
-  keepOffline().catch(() => {});
+  keepOffline()
+    .then(async (isKept) => isKept && shell.unpack(await download("library")))
+    .catch(() => {});
 }
 
 async function start() {

@@ -27,7 +27,7 @@ const actions = {
     pyodide = await boot({ wasm: module, emscripten: glue, bundles }, silent);
     withhold();
     serve = pyodide.pyimport("anatomy.engine.remote").serve;
-    pyodide.pyimport("anatomy.engine.core");
+    pyodide.runPython("import anatomy.engine.core, gc; gc.freeze(); gc.enable()");
   },
   async module(name, source) {
     pyodide.registerJsModule(`js_${name}`, { ...(await importBytes(source)) });
