@@ -103,6 +103,9 @@ def reveal(figure: Any, cell: Any) -> None:
     if not figure:
         return
     if not cell or _overhang(cell) != (0, 0):
+        if _overhang(figure)[1]:  # from the top of its row, where its weights begin
+            top = figure.closest(".shelf").getBoundingClientRect().top
+            pan(0, dom.get("canvas").getBoundingClientRect().top + 8 - top)
         for element in filter(None, (figure, cell)):
             if (move := _overhang(element)) != (0, 0):
                 pan(*move)

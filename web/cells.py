@@ -110,8 +110,12 @@ async def _measure(_: Any) -> None:
         dom.put("neuron", design_renderer.neuron(found, scene.state.lang))
 
 
-async def move(cell: Cell, key: str) -> None:
-    scene = app.shown()
+async def move(key: str) -> None:
+    """From the focused cell, which an earlier key may have changed since this one was pressed."""
+    scene, focused = app.shown(), dom.document.activeElement
+    if not focused.hasAttribute("data-cell"):
+        return
+    cell = cell_of(focused)
     if app.wanted is not app.state and app.wanted.step == cell.step:
         cell = app.wanted.selection or cell  # a held key runs ahead of the picture
     shape = scene.entries[cell.step].shape

@@ -84,7 +84,7 @@ def _key(event: Any) -> None:
         click(target)
     elif key in cells.MOVES and target.hasAttribute("data-cell"):
         event.preventDefault()
-        app.spawn(cells.move(cells.cell_of(target), key))
+        app.spawn(cells.move(key))
     elif key in cells.MOVES and target.matches("[role=gridcell]"):
         event.preventDefault()
         _move_focus(target, *cells.MOVES[key])

@@ -24,7 +24,8 @@ def first_view(lang: Language) -> Markup:
     }
     slots = {
         **bars.regions(scene),
-        **screen.regions(scene),
+        **screen.board_slots(scene),
+        "map": screen.route(scene),
         "sentences": bars.sentences(scene.outline.about, lang, scene.outline.text),
         "world": screen.world(scene, plates),
         "attention": screen.attention_map(scene),

@@ -1,6 +1,6 @@
 """Brings the document up to date with a scene, touching only what changed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from anatomy.catalogue import say
@@ -11,12 +11,42 @@ from web import bars, camera, dom, screen
 from web.scene import Scene
 
 
+# Each way of drawing some slots, and what of a scene it depends on.
+_PAINTERS: tuple[tuple[Callable[[Scene], Mapping[str, Markup]], Callable[[Scene], object]], ...] = (
+    (
+        bars.regions,
+        lambda s: (
+            s.outline.about,
+            s.state.setup.design,
+            s.heads,
+            s.state.head,
+            s.state.view,
+            s.state.lecture,
+        ),
+    ),
+    (
+        lambda s: {"map": screen.route(s)},
+        lambda s: (
+            s.stage.main,
+            s.current,
+            [(e.name, e.reads, e.functions) for e in s.outline.steps],
+        ),
+    ),
+    (
+        screen.board_slots,
+        lambda s: (id(s.board), s.state.selection, s.state.hidden, s.state.lecture),
+    ),
+)
+
+
 def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
     state = scene.state
     had_focus = dom.document.activeElement.hasAttribute("data-cell")
     _frame(scene, last)
-    for id_, markup in {**bars.regions(scene), **screen.regions(scene)}.items():
-        dom.put(id_, markup)
+    for draw, needs in _PAINTERS:
+        if not last or last.state.lang != state.lang or needs(last) != needs(scene):
+            for id_, markup in draw(scene).items():
+                dom.put(id_, markup)
     dom.put("message", Markup())
     if view is not None or not state.view:
         dom.put("view", view or Markup())
@@ -24,13 +54,12 @@ def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
     is_new = _heatmaps(scene, last)
     light(scene)
     cell = _select(state.selection, had_focus)
+    if not state.view:
+        if is_new:
+            camera.home()
+        if is_new or not last or (last.current, last.state.cell) != (scene.current, state.cell):
+            camera.reveal(dom.get(f"figure-{scene.current}"), cell)
     _scroll(scene, last)
-    if state.view:
-        return
-    if is_new:
-        camera.home()
-    if is_new or not last or (last.current, last.state.cell) != (scene.current, state.cell):
-        camera.reveal(dom.get(f"figure-{scene.current}"), cell)
 
 
 def _frame(scene: Scene, last: Scene | None) -> None:

@@ -89,11 +89,13 @@ def page(slots: Mapping[str, Markup], lang: Language) -> Markup:
 LABELLED = ("map", "playback", "editor", "tabs", "canvas", "view", "board", "attention", "lesson")
 
 
-def regions(scene: Scene) -> dict[str, Markup]:
-    """Every slot that follows from the scene alone, apart from the heatmaps."""
+def route(scene: Scene) -> Markup:
+    return architecture.svg(scene.outline, scene.stage, scene.current, scene.state.lang)
+
+
+def board_slots(scene: Scene) -> dict[str, Markup]:
     state, lang = scene.state, scene.state.lang
     return {
-        "map": architecture.svg(scene.outline, scene.stage, scene.current, lang),
         "board-bar": _board_bar(scene),
         "derivation": _derivation(scene),
         "neuron": design.neuron(scene.neuron, lang)

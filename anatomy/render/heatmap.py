@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from anatomy.views import Cell, Grid, Index, Region, Scale, Window
 WIDTH, HEIGHT = 50, 24  # of a cell
 _LINE = 12  # of a column's heading
 _LEGEND = 44
+_NARROWED = ' textLength="46" lengthAdjust="spacingAndGlyphs"'
 _FRAME = {"fill": "none", "stroke": "#888", "stroke_opacity": "0.45"}
 
 
@@ -71,7 +72,7 @@ def box(grid: Grid, region: Region) -> Window | None:
 def outlines(grid: Grid, regions: Iterable[Region], kind: str) -> Markup:
     """Frames around regions, to lay over a heatmap's cells."""
     boxes = (box(grid, region) for region in regions)
-    return Markup().join(
+    return join(
         Markup(
             f'<rect class="{kind}" x="{b.left * WIDTH}" y="{b.top * HEIGHT}" '
             f'width="{b.columns * WIDTH}" height="{b.rows * HEIGHT}"/>'
@@ -130,6 +131,7 @@ def svg(
         font_size=13,
         text_anchor="middle",
         shape_rendering="crispEdges",
+        text_rendering="geometricPrecision",  # so that a zoom need not lay the text out again
         role="grid",
         aria_label=say(lang, "page.heatmap", name=title(grid, name)),
         data_step=name,
@@ -153,40 +155,55 @@ def _cells(
     grid: Grid, lang: Language, hidden: Sequence[Cell], is_own: bool, action: str | None
 ) -> list[str]:
     """The markup of each row. This loop is most of a redraw, so it formats strings directly."""
-    fills, inks = colour.fills(grid.scale.kind), colour.inks(grid.scale.kind)
+    paints = _paints(grid.scale.kind)
     shades = colour.shades(grid.values, grid.scale).tolist()
-    unknown = places(grid, hidden)
+    texts = [[number(value) if value else "0.000" for value in row] for row in grid.values.tolist()]
+    for row, column in places(grid, hidden):
+        shades[row][column], texts[row][column] = colour.INFINITE, "?"
     rank, window = len(grid.axes), grid.window
-    row_words = _spoken(say(lang, "page.row"), grid.row_labels, window.top)
-    column_words = _spoken(say(lang, "page.column"), grid.column_labels, window.left)
-    ends = [str(window.left + column) if rank else "" for column in range(len(column_words))]
     key = "data-cell" if is_own else "data-link-cell"
-    linked = Markup(' data-action="{}" data-link-step="{}"').format(action, grid.step)
-    extra = str(linked) if action else ""
-    stop = ' tabindex="0"' if is_own or action else ""  # one stop for Tab; arrow keys do the rest
+    linked = str(Markup(' data-action="{}" data-link-step="{}"').format(action, grid.step))
+    opening = f'<g role="gridcell"{linked if action else ""} {key}="'
+    columns = [
+        (
+            str(window.left + at) if rank else "",
+            words,
+            str(at * WIDTH),
+            str(at * WIDTH + WIDTH // 2),
+        )
+        for at, words in enumerate(
+            _spoken(say(lang, "page.column"), grid.column_labels, window.left)
+        )
+    ]
     lines = []
-    for row, values in enumerate(grid.values.tolist()):
-        start = "".join(f"{place}," for place in grid.index(row, 0)[:-1])
-        spoken = f"{row_words[row]}, " if rank > 1 else ""
-        line = []
-        for column, value in enumerate(values):
-            shade, text, x = shades[row][column], number(value), column * WIDTH
-            if unknown and (row, column) in unknown:
-                shade, text = colour.INFINITE, "?"
-            ink = "#6b7079" if text == "0.000" and fills[shade] == "#ffffff" else inks[shade]
-            fit = ' textLength="46" lengthAdjust="spacingAndGlyphs"' if len(text) > 7 else ""
-            line.append(
-                f'<g role="gridcell" {key}="{start}{ends[column]}"{extra}{stop} '
-                f'aria-label="{spoken}{column_words[column]}: {text}">'
-                f'<rect x="{x}" width="{WIDTH}" height="{HEIGHT}" fill="{fills[shade]}"/>'
-                f'<text x="{x + WIDTH // 2}" y="17" fill="{ink}"{fit}>{text}</text></g>'
+    for row, words in enumerate(_spoken(say(lang, "page.row"), grid.row_labels, window.top)):
+        start = opening + "".join([f"{place}," for place in grid.index(row, 0)[:-1]])
+        spoken = f"{words}, " if rank > 1 else ""
+        cells = [
+            f'{start}{end}" aria-label="{spoken}{column}: {text}"><rect x="{x}{paints[shade]}'
+            f'{middle}"{_NARROWED if len(text) > 7 else ""}>{text}</text></g>'
+            for (end, column, x, middle), shade, text in zip(
+                columns, shades[row], texts[row], strict=True
             )
-            stop = ""
-        lines.append("".join(line))
+        ]
+        lines.append("".join(cells))
+    if is_own or action:  # one stop for Tab; arrow keys do the rest
+        lines[0] = lines[0].replace("<g ", '<g tabindex="0" ', 1)
     return lines
 
 
-def _spoken(word: str, labels: Sequence[str], first: int) -> list[str]:
+@cache
+def _paints(kind: str) -> list[str]:
+    """What stands between a cell's two x's, for each shade. On white, zeros recede into grey."""
+    return [
+        f'" width="{WIDTH}" height="{HEIGHT}" fill="{fill}"/>'
+        f'<text y="17" fill="{"#666b74" if fill == "#ffffff" else ink}" x="'
+        for fill, ink in zip(colour.fills(kind), colour.inks(kind), strict=True)
+    ]
+
+
+@lru_cache(maxsize=64)
+def _spoken(word: str, labels: tuple[str, ...], first: int) -> list[str]:
     return [str(join(f"{word} {at} {label}".strip())) for at, label in enumerate(labels, first)]
 
 

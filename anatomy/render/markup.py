@@ -1,6 +1,7 @@
 """Builds HTML, SVG and MathML, escaped by construction: text stays text unless it is Markup."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import TypeAlias
 
 from markupsafe import Markup
@@ -10,6 +11,8 @@ __all__ = ["Child", "Markup", "join", "tag"]
 Child: TypeAlias = "str | float | Iterable[Child] | None"
 
 _VOID = frozenset({"br", "col", "hr", "img", "input", "link", "meta", "wbr"})
+# A page has thousands of tags, and Markup's own constructor and escape would double their cost.
+_trusted = str.__new__
 
 
 def tag(name: str, /, *children: Child, **attributes: object) -> Markup:
@@ -19,37 +22,44 @@ def tag(name: str, /, *children: Child, **attributes: object) -> Markup:
     """
     opening = name
     for keyword, value in attributes.items():
-        key = keyword.rstrip("_").replace("_", "-")
-        if isinstance(value, bool) and key.startswith("aria-"):
-            opening += f' {key}="{str(value).lower()}"'
-        elif value is True:
-            opening += f" {key}"
-        elif value is not None and value is not False:
-            opening += f' {key}="{_escape(str(value))}"'
+        if value is True or value is False:
+            if keyword.startswith("aria_"):
+                opening += f' {_attribute(keyword)}="{str(value).lower()}"'
+            elif value:
+                opening += f" {_attribute(keyword)}"
+        elif value is not None:
+            opening += f' {_attribute(keyword)}="{_escape(str(value))}"'
     if name in _VOID:
-        return Markup(f"<{opening}>")
-    return Markup(f"<{opening}>{_flatten(children)}</{name}>")
+        return _trusted(Markup, f"<{opening}>")
+    return _trusted(Markup, "".join(["<", opening, ">", *_pieces(children, []), "</", name, ">"]))
 
 
 def join(*children: Child) -> Markup:
     """Siblings with no element around them."""
-    return Markup(_flatten(children))
+    return _trusted(Markup, "".join(_pieces(children, [])))
 
 
-def _flatten(child: Child) -> str:
-    if isinstance(child, Markup):
-        return child
-    if isinstance(child, str):
-        return _escape(child)
-    if child is None or child is False:
-        return ""
-    if isinstance(child, Iterable):
-        return "".join([_flatten(each) for each in child])
-    return _escape(str(child))
+@cache
+def _attribute(keyword: str) -> str:
+    return keyword.rstrip("_").replace("_", "-")
+
+
+def _pieces(children: Iterable[Child], found: list[str]) -> list[str]:
+    for child in children:
+        if isinstance(child, Markup):
+            found.append(child)
+        elif isinstance(child, str):
+            found.append(_escape(child))
+        elif child is None or child is False:
+            continue
+        elif hasattr(child, "__iter__"):
+            _pieces(child, found)  # type: ignore[arg-type]
+        else:
+            found.append(_escape(str(child)))
+    return found
 
 
 def _escape(text: str) -> str:
-    # Markup's own escape makes an object for each call, which triples the time to build a page.
-    return (
-        text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
-    )
+    if "&" in text or "<" in text or ">" in text or '"' in text:
+        return str(Markup.escape(text))
+    return text

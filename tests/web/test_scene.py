@@ -112,7 +112,7 @@ def test_a_hidden_cell_is_nowhere_on_the_screen(step, cell):
     def everything(**fields):
         scene = scene_of(step=step, cell=cell, **fields)
         plates = [screen.plate(scene, name) for name in scene.on_canvas]
-        return "".join([*plates, *screen.regions(scene).values(), screen.attention_map(scene)])
+        return "".join([*plates, *screen.board_slots(scene).values(), screen.attention_map(scene)])
 
     assert "0.912" in everything()
     assert "0.912" not in everything(hidden=(Cell("encoder.0.attn", (0, 0, 3)),))

@@ -1,0 +1,173 @@
+"""Times the page's answers against the browser's own time for the same markup, and its memory."""
+
+import statistics
+from typing import Any
+
+from benchmarks.harness import Row, opened, report
+from tests.browser import editing
+from tests.browser.driving import visit
+from tests.browser.reading import LONGEST
+
+FRAME_MS = 1000 / 60
+REPEATS = 9
+
+# `act` does the nth of a kind of interaction. `measure` times one from its event until the page is
+# ready and laid out, and then times the browser alone inserting the markup that changed.
+HELPERS = """() => {
+    const $ = (selector) => document.querySelector(selector);
+    const fire = (target, Kind, type, init) =>
+        target.dispatchEvent(new Kind(type, { bubbles: true, cancelable: true, ...init }));
+    const cell = (n) => $(`[data-step=attn] [data-cell="0,${n % 5},${(n * 2) % 5}"]`);
+    const root = document.documentElement;
+    const changed = (target, options) => new Promise((resolve) => {
+        new MutationObserver((_, observer) => (observer.disconnect(), resolve()))
+            .observe(target, options);
+    });
+    const ready = async () => {
+        while (root.dataset.state !== "ready") await changed(root, { attributes: true });
+    };
+    const pointer = { pointerId: 1, isPrimary: true, pointerType: "mouse", clientY: 300 };
+    const words = ["私", "猫", "花", "本", "小説", "これ", "それ"];
+    const kinds = {
+        click: (n) => fire(cell(n), MouseEvent, "click"),
+        stage: (n) => fire($(`.${["qkv", "ffn", "attention"][n % 3]}-node`), MouseEvent, "click"),
+        sentence(n) {
+            const start = words[n % 7] + words[Math.floor(n / 7) % 7];
+            $("#text").value = start + window.ending;
+            $("#text").form.requestSubmit();
+        },
+        slider(n) {
+            const slider = $("#view input[type=range]");
+            slider.value = 0.5 + (n % 10) / 10;
+            fire(slider, Event, "input");
+        },
+        async hover(n) {
+            const lit = changed($("#world"), { childList: true, subtree: true });
+            fire($(`[data-step=scores] [data-cell="0,${n % 5},1"]`), PointerEvent, "pointerover");
+            await lit;
+        },
+        pan(n) {
+            fire($("#world"), PointerEvent, "pointerdown", { ...pointer, clientX: 300 });
+            const clientX = n % 2 ? 320 : 280;
+            fire($("#world"), PointerEvent, "pointermove", { ...pointer, clientX });
+            fire($("#world"), PointerEvent, "pointerup", { ...pointer, clientX });
+        },
+        zoom: (n) =>
+            fire($("#world"), WheelEvent, "wheel", { ...pointer, deltaY: n % 2 ? 60 : -60 }),
+    };
+    window.act = async (kind, n) => (await kinds[kind](n), await ready());
+    window.measure = async (kind, n) => {
+        await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+        const touched = new Set();
+        const note = (records) => records.forEach((record) => touched.add(record.target));
+        const observer = new MutationObserver(note);
+        observer.observe($("#app"), { childList: true, subtree: true });
+        let start = performance.now();
+        await act(kind, n);
+        root.getBoundingClientRect();
+        const whole = performance.now() - start;
+        note(observer.takeRecords());
+        observer.disconnect();
+        const slots = [...touched].filter((slot) => slot.isConnected);
+        const outer = slots.filter((a) => !slots.some((b) => b !== a && b.contains(a)));
+        const before = outer.map((slot) => [slot, slot.innerHTML, [...slot.childNodes]]);
+        start = performance.now();
+        for (const [slot, markup] of before) slot.innerHTML = markup;
+        root.getBoundingClientRect();
+        const browser = performance.now() - start;
+        for (const [slot, , nodes] of before) slot.replaceChildren(...nodes);
+        return [whole, browser];
+    };
+}"""
+
+# The interpreter's memory only ever grows, so its size is the most that Python has needed.
+WATCH_WASM = """{
+    window.memories = [];
+    const instantiate = WebAssembly.instantiate;
+    WebAssembly.instantiate = async (...all) => {
+        const result = await instantiate(...all);
+        const exported = Object.values((result.instance ?? result).exports);
+        const imported = Object.values(all[1]?.env ?? {});
+        memories.push(...[...exported, ...imported].filter((e) => e instanceof WebAssembly.Memory));
+        return result;
+    };
+}"""
+
+
+def timed(page: Any, kind: str) -> tuple[float, float]:
+    runs = [page.evaluate("([k, n]) => measure(k, n)", [kind, n]) for n in range(REPEATS + 3)]
+    whole, browser = (statistics.median(times) for times in zip(*runs[3:], strict=True))
+    return whole, browser
+
+
+def against_browser(page: Any, kind: str, what: str) -> Row:
+    whole, browser = timed(page, kind)
+    measured = f"{whole:.0f} ms, {whole / browser:.1f}x the browser's {browser:.0f} ms"
+    return Row(what, measured, "at most 2x", whole <= 2 * browser)
+
+
+def speed(page: Any, ending: str, tokens: int) -> list[Row]:
+    page.evaluate("(text) => (window.ending = text)", ending)
+    visit(page, f"text=私は{ending}&step=attn")
+    rows = []
+    for kind in ("hover", "pan", "zoom"):
+        whole, _ = timed(page, kind)
+        what = f"{kind.title()}, {tokens} tokens"
+        rows.append(Row(what, f"{whole:.1f} ms", "within a frame", whole <= FRAME_MS))
+    for kind in ("click", "stage", "sentence"):
+        rows.append(against_browser(page, kind, f"{kind.title()}, {tokens} tokens"))
+    return rows
+
+
+def memory(page: Any) -> tuple[float, int]:
+    """Megabytes of the page's JavaScript and Python together, and the number of live nodes."""
+    session = page.context.new_cdp_session(page)
+    session.send("HeapProfiler.collectGarbage")
+    heap = session.send("Runtime.getHeapUsage")["usedSize"]
+    wasm = page.evaluate("Math.max(...memories.map((memory) => memory.buffer.byteLength))")
+    return (heap + wasm) / 1e6, session.send("Memory.getDOMCounters")["nodes"]
+
+
+def growth(what: str, before: tuple[float, int], after: tuple[float, int]) -> Row:
+    measured = f"{before[0]:.0f} to {after[0]:.0f} MB, {before[1]:,} to {after[1]:,} nodes"
+    is_flat = after[0] <= 1.1 * before[0] and after[1] <= 1.1 * before[1]
+    return Row(what, measured, "flat (within 10%)", is_flat)
+
+
+def interact(page: Any, count: int) -> None:
+    page.evaluate(
+        """async (count) => {
+            const round = ["sentence", "stage", "stage", "stage"];
+            while (round.length < 20) round.push("click", "hover", "zoom", "pan");
+            for (let n = 0; n < count; n++) {
+                const kind = round[n % 20];
+                await act(kind, kind === "stage" ? (n % 20) - 1 : Math.floor(n / 4) + (n % 2));
+            }
+        }""",
+        count,
+    )
+
+
+def edit(page: Any, first: int, count: int) -> None:
+    for n in range(first, first + count):
+        editing.edit(page, f"d_k**0.5{n or ''}", f"d_k**0.5{n + 1}")
+
+
+def main() -> None:
+    with opened("lang=ja", init_script=WATCH_WASM) as page:
+        page.evaluate(HELPERS)
+        rows = [*speed(page, LONGEST[2:], 64), *speed(page, "猫が好き", 5)]
+        visit(page, "preset=japanese-gpt&view=generate")
+        rows.append(against_browser(page, "slider", "Temperature slider"))
+        report("Interaction", rows)
+
+        visit(page, "step=attn")
+        interact(page, 200)
+        before = memory(page)
+        interact(page, 2000)
+        rows = [growth("2,000 interactions", before, memory(page))]
+        editing.open_editor(page)
+        edit(page, 0, 10)
+        before = memory(page)
+        edit(page, 10, 200)
+        report("The page's memory", [*rows, growth("200 edits", before, memory(page))])
