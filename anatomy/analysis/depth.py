@@ -1,5 +1,6 @@
 """Follows one token's vector through a stack, along the path that the code really took."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -45,26 +46,29 @@ def stream(run: Run, stack: Stack) -> list[str]:
     """
     table = f"{stack}.W_E"
     shape = (len(run.ids[stack]), run.entry(table).shape[-1])
+    reads = {step: run.entry(step).reads for step in run.steps}
     fed = {table}
     for step in run.steps:
-        if fed.intersection(run.entry(step).reads):
+        if fed.intersection(reads[step]):
             fed.add(step)
-    used = _used(run)
+    used = _used(run, reads)
     steps = [s for s in run.steps if s in fed and s in used and s.startswith(f"{stack}.")]
     place = {step: n for n, step in enumerate(steps)}
 
     path: list[str] = []
     earliest = len(steps)  # the earliest step that any later one reads
     for step in reversed(steps):
-        if place[step] <= earliest and run.entry(step).shape == shape:
+        if place[step] <= earliest and run[step].shape == shape:
             path.append(step)
-        earliest = min([earliest, *(place.get(read, earliest) for read in run.entry(step).reads)])
+        earliest = min([earliest, *(place.get(read, earliest) for read in reads[step])])
     if not path:
         raise StepError("depth.error.no_path")
+    if path[0] != steps[-1]:
+        raise StepError("depth.error.reshaped", step=steps[-1])
     return path[::-1]
 
 
-def _used(run: Run) -> set[str]:
+def _used(run: Run, reads: Mapping[str, tuple[str, ...]]) -> set[str]:
     """The step that is the model's output and all that it depends on."""
     ends = (s for s in reversed(run.steps) if np.array_equal(run[s], run.output, equal_nan=True))
     end = next(ends, None)
@@ -73,7 +77,7 @@ def _used(run: Run) -> set[str]:
     used = {end}
     for step in reversed(run.steps):
         if step in used:
-            used.update(run.entry(step).reads)
+            used.update(reads[step])
     return used
 
 
@@ -87,7 +91,7 @@ def _station(
     others = [
         read
         for read in entry.reads
-        if read != before and read in run.steps and run.entry(read).shape == entry.shape
+        if read != before and read in run.steps and run[read].shape == entry.shape
     ]
     if not others:
         return Station(vector, "map", (), 0, guesses)

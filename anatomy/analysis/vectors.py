@@ -58,5 +58,5 @@ def best(values: np.ndarray, words: Sequence[str], count: int) -> tuple[Score, .
     ids = np.flatnonzero(~np.isnan(values))
     if len(ids) > count:
         ids = ids[values[ids] >= np.partition(values[ids], -count)[-count]]
-    ids = ids[np.argsort(-values[ids], kind="stable")[:count]]
+    ids = ids[np.argsort(-1.0 * values[ids], kind="stable")[:count]]
     return tuple(Score(each, words[each], float(values[each])) for each in ids.tolist())

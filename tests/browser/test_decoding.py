@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 
 import anatomy
+from anatomy.analysis.results import VIEWS
 from anatomy.render.heatmap import number
 from anatomy.views import Design, Sampling, Setup
 from anatomy.work.format import Work, to_link
-from tests.browser.driving import settle, visit
+from tests.browser.driving import new_page, settle, visit
+from tests.checkpoints import tiny
+from tests.checkpoints.in_browser import agree, site_with_hub
 
 GPT = "preset=japanese-gpt&text=私は&view=generate"
 
@@ -221,3 +224,22 @@ def test_edited_code_changes_the_bars_the_text_and_what_depth_claims(open_page):
     assert page.inner_text("#decoding-written") == written.text
     click(page, "#tab-depth")
     assert "0.residual1, 1.residual1" in page.inner_text("#view .notice.bad")
+
+
+def test_a_checkpoint_runs_on_in_the_worker_and_has_every_view(browser, site_folder):
+    folder = tiny.FOLDER / "gpt2"
+    model = anatomy.load(folder)
+    written = model.generate("The cat", None, temperature=1, seed=2)
+    with site_with_hub(site_folder, {"tiny/gpt2": folder}) as (host, hub):
+        page = new_page(browser, host, origins=[hub.url])
+        page.goto(f"{host.url}#preset=tiny/gpt2&text=The cat&view=generate&draw_seed=2&a=a")
+        agree(page)
+        click(page, "#decoding-run")
+        assert keys(page)["generated"] == ",".join(map(str, written.ids))
+        assert page.is_visible("#decoding-stop")
+        for view in VIEWS[1:]:
+            click(page, f"#tab-{view}")
+            assert page.locator("#view :is(table, img)").count()
+            assert not page.locator("#view .notice.bad").count()
+        assert not page.problems
+        page.context.close()

@@ -1,0 +1,60 @@
+"""Every view, drawn in both languages, under the menu's edits and under some that break things."""
+
+import numpy as np
+import pytest
+
+import anatomy
+from anatomy import examples
+from anatomy.engine import analysis, generation, remote
+from anatomy.errors import AnatomyError
+from anatomy.render.analysis import depth, embeddings, forecast, heads, overview
+from anatomy.views import Design, Setup
+
+MODEL = anatomy.load("translate")
+ODD = {
+    "NaN everywhere": ("X = E + P", "X = (E + P) * np.nan"),
+    "infinite output": ("Y = join_heads(attn_out)", "Y = np.inf * join_heads(attn_out)"),
+    "zero vectors": ("X = E + P", "X = 0 * (E + P)"),
+    "whole numbers": ("X = E + P", "X = (E + P).astype(int)"),
+    "truth values": ("attn = softmax(scores)", "attn = scores > 0"),
+    "a black box": ("x = ln1_out", "x = np.asarray(ln1_out).copy()"),
+    "an extra token": ("embed(ids, w), w)", "np.vstack([w.W_E[:1], embed(ids, w)]), w)"),
+    "one token fewer": (
+        "return stack(x, w, mask, memory)",
+        "return stack(x, w, mask, memory)[-1:]",
+    ),
+    "no blocks": ("in w.blocks:", "in []:"),
+    "each block twice": ("in w.blocks:", "in 2 * w.blocks:"),
+    "no steps": ("  # [", "  # no ["),
+    "logits of one row": ("logits = x @ w.W_U  # [i, v]", "logits = x[-1:] @ w.W_U  # [i, v]"),
+    "half the words": ("last = logits[-1]", "last = logits[-1, :5]"),
+    "a one-hot choice": ("return next_probs", "return next_probs == next_probs.max()"),
+}
+SOURCES = {name: MODEL.source.replace(*change) for name, change in ODD.items()}
+for example in examples.fitting(MODEL.source, None):
+    SOURCES[example.name] = examples.apply(example, MODEL.source, None)[0]
+
+VIEWS = [
+    (lambda *args: forecast.bars(*args) + forecast.line(*args), generation.next_token, (0, "en")),
+    (overview.html, analysis.survey, ()),
+    (depth.html, analysis.follow, ("encoder", 1, 0, "en")),
+    (depth.html, analysis.follow, ("decoder", 1, 0, "en")),
+    (heads.html, analysis.split, ("decoder.0.cross", 1, 0, "en")),
+    (embeddings.html, analysis.explore, ("encoder", ("猫", "花", "本"), 0, "en")),
+]
+
+
+@pytest.mark.parametrize("name", SOURCES)
+def test_each_view_is_drawn_or_says_why_not(name):
+    assert SOURCES[name] != MODEL.source
+    setup = Setup(Design("translate", source=SOURCES[name]), target="I read")
+    for draw, request, arguments in VIEWS:
+        with np.errstate(all="ignore"):
+            reply = remote.serve(remote.call(request, setup, *arguments))
+        try:
+            found = remote.result(request, reply)
+        except AnatomyError as error:
+            assert name in ODD
+            assert error.key.split(".")[0] in ("depth", "heads", "overview", "sampling"), error
+        else:
+            assert draw(found, "en") != draw(found, "ja")
