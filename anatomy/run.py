@@ -17,7 +17,7 @@ from anatomy.labels import Labels, known_axes
 from anatomy.names import resolve
 from anatomy.render.colour import scale_of
 from anatomy.trace.graph import Node, reads
-from anatomy.views import Axis, Board, Cell, Entry, Grid, Index, Math, Region, Scale, Stack, Window
+from anatomy.views import Axis, Board, Cell, Entry, Grid, Index, Region, Scale, Stack, Window
 
 if TYPE_CHECKING:
     from anatomy.transformer import Model
@@ -49,7 +49,8 @@ class Run:
         self.tokens = tokens.get("encoder") or tokens["decoder"]
         self.target_tokens = tokens["decoder"] if len(ids) == 2 else []
         self._nodes = {**recorded.weights, **recorded.steps}
-        self._explainer = Explainer(recorded.steps, known_axes)
+        memo = {} if model.is_edited else model.axes_memo
+        self._explainer = Explainer(recorded.steps, known_axes, memo)
         self._labels = Labels(model.preset, tokens, self._explainer)
         self._scales: dict[Node, Scale] = {}
 
@@ -115,11 +116,6 @@ class Run:
             tuple(self._labels.along(node, array.ndim - 1, lang, lead, columns)),
             self._scales[node],
         )
-
-    def formula(self, name: str) -> Math | None:
-        """A step's general form. That of edited code is first tried on a few cells."""
-        node = self._node(name)
-        return self._explainer.general(node, self.model.is_edited) if node.args else None
 
     def inputs(self, name: str, *index: int) -> tuple[Region, ...]:
         step, node, cell = self._locate(name, index)

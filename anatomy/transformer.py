@@ -57,6 +57,7 @@ class Model:
         self.source = shipped if source is None else source
         self.is_edited = self.source != shipped
         self._program = prepare(self.source, self.is_edited)
+        self.axes_memo: dict[object, Any] = {}  # shipped code's axes mean the same in every run
         self._size = sum(array.size for array in preset.weights.values())
 
     def __repr__(self) -> str:

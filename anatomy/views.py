@@ -182,7 +182,7 @@ MathKind = Literal[
 
 @dataclass(frozen=True)
 class Math:
-    """A formula as it is written down; `render.formula` turns it into text, MathML or LaTeX.
+    """A formula as it is written down; the renderers turn it into text, MathML or LaTeX.
 
     A "big" operator's parts are its range and its body; "cases" alternate values and conditions;
     "given" is a value and the condition that chose it; "label" and "term" put `text` under a part.

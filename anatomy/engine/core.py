@@ -7,7 +7,7 @@ import numpy as np
 from anatomy.catalogue import Language
 from anatomy.engine.cache import run_of, text_of
 from anatomy.run import checked_index
-from anatomy.views import About, Board, Cell, Grid, Index, Math, Outline, Region, Setup, Window
+from anatomy.views import About, Board, Cell, Grid, Index, Outline, Region, Setup, Window
 
 _MAX_FOUND = 30
 
@@ -43,10 +43,6 @@ def grids(
 ) -> tuple[Grid, ...]:
     run = run_of(setup)
     return tuple(run.grid(step, lead, window, lang) for step, lead, window in wanted)
-
-
-def formulas(setup: Setup, steps: tuple[str, ...]) -> tuple[Math | None, ...]:
-    return tuple(map(run_of(setup).formula, steps))
 
 
 def overview(setup: Setup, step: str, lead: Index, rows: int, columns: int) -> np.ndarray:

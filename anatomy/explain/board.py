@@ -35,10 +35,6 @@ class Writer:
         self._named = notation(partial(self._operand, True), _is_short)
         self._numeric = notation(self._value, lambda _: True, times="×")
 
-    def general(self, node: Node, cell: tuple[int, ...] = ()) -> Math:
-        formula = self.formulas.of(node, cell)
-        return _equation(self._general, Read(node, formula.index), formula.body)
-
     def workings(self, target: Node, cell: tuple[int, ...]) -> list[Working]:
         """The target's lines, then those of one cell of each part that they use."""
         workings: list[Working] = []
@@ -65,10 +61,11 @@ class Writer:
         chain = [*map(self._numeric.write, self.filler.stages(filled)), result]
         looks = [_digits(form) for form in chain]
         numeric = [form for k, form in enumerate(chain) if looks[k] not in looks[:k]]
-        if len(numeric) == 2 and numeric[0].kind == "number":  # a copy of one operand
-            numeric = [replace(result, link=numeric[0].link)]
+        if len(numeric) > 1 and numeric[-2].kind == "number":  # it is the result already
+            numeric[-2:] = [replace(result, link=numeric[-2].link)]
         sums = [part for part in walk(filled) if isinstance(part, Series)]
-        lines = self.general(node, cell), _equation(self._named, left, filled), tuple(numeric)
+        general = _equation(self._general, Read(node, formula.index), formula.body)
+        lines = general, _equation(self._named, left, filled), tuple(numeric)
         return Working(*lines, sum(s.zeros for s in sums), sum(s.folded for s in sums)), filled
 
     def name(self, node: Node) -> str:

@@ -1,4 +1,4 @@
-"""Answers questions about one trace: a step's formula, a cell's inputs, a cell's whole board."""
+"""Answers questions about one trace: what its axes mean, and a cell's inputs and board."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from anatomy.explain.board import Words, Writer
 from anatomy.explain.check import Checked, check
 from anatomy.explain.formula import Formulas, letters
 from anatomy.explain.movement import is_piecewise
-from anatomy.trace.graph import Node
-from anatomy.views import Math, Working
+from anatomy.trace.graph import Node, is_shown
+from anatomy.views import Working
 
 # A teacher's code can use numpy in ways that a rule gets wrong. Then the cell has no formula.
 _MISREAD = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -28,10 +28,15 @@ class Explanation:
 
 class Explainer:
     def __init__(
-        self, steps: Mapping[str, Node], known: Callable[[Node], tuple[str, ...] | None]
+        self,
+        steps: Mapping[str, Node],
+        known: Callable[[Node], tuple[str, ...] | None],
+        memo: dict[object, Places],
     ) -> None:
+        """Runs of a program whose indexing never depends on its values may share one `memo`."""
         self._formulas: dict[Node, Formulas | None] = {}
         self._axes = Axes(steps, self.formulas, known)
+        self._memo = memo
         self._places: dict[Node, Places] = {}
 
     def formulas(self, step: Node) -> Formulas | None:
@@ -45,11 +50,20 @@ class Explainer:
     def places(self, step: Node, node: Node) -> Places:
         """What runs along each axis of `node`: a step, a weight or one of `step`'s parts."""
         if node not in self._places:
-            try:
-                self._places[node] = self._axes.of(node, self.formulas(step))
-            except _MISREAD:
-                self._places[node] = (None,) * len(node.shape)
+            key = node.name, tuple(size == 1 for size in node.shape)
+            if not is_shown(node):
+                self._places[node] = self._find_places(step, node)
+            elif key in self._memo:
+                self._places[node] = self._memo[key]
+            else:
+                self._places[node] = self._memo[key] = self._find_places(step, node)
         return self._places[node]
+
+    def _find_places(self, step: Node, node: Node) -> Places:
+        try:
+            return self._axes.of(node, self.formulas(step))
+        except _MISREAD:
+            return (None,) * len(node.shape)
 
     def part(self, step: Node, name: str) -> Node:
         formulas = self.formulas(step)
@@ -68,15 +82,6 @@ class Explainer:
         except _MISREAD:
             return None
         return checked if checked and checked.agrees else None
-
-    def general(self, step: Node, verify: bool) -> Math | None:
-        """The formula of a whole step. To `verify` it is to recompute a few cells from it."""
-        formulas = self.formulas(step)
-        size = int(np.prod(step.shape))
-        for flat in {0, size // 3, size // 2 + size // 7, size - 1} if verify else ():
-            if not self.check(step, step, tuple(map(int, np.unravel_index(flat, step.shape)))):
-                return None
-        return Writer(formulas, lambda *_: ("", ""), "en").general(step) if formulas else None
 
     def explain(
         self,

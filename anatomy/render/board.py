@@ -5,6 +5,7 @@ from dataclasses import replace
 from anatomy.catalogue import Language, say
 from anatomy.render import formula
 from anatomy.render.markup import Markup, join, tag
+from anatomy.render.mathml import typeset
 from anatomy.views import Board, Math, Working
 
 _EQUALS = Math("operator", "=")
@@ -116,11 +117,9 @@ def _remarks(working: Working, lang: Language) -> Markup:
 
 def _numbers(working: Working, lang: Language) -> Markup:
     *stages, result = working.numeric or (Math("note"),)
-    answer = formula.mathml(Math("row", parts=(_EQUALS, result)))
-    chain = formula.mathml(_chain(replace(working, numeric=tuple(stages)))) if stages else None
-    return join(
-        chain, Markup("<wbr>"), tag("b", answer, class_="board-answer"), _remarks(working, lang)
-    )
+    answer = typeset(Math("row", parts=(_EQUALS, result)))
+    chain = typeset(_chain(replace(working, numeric=tuple(stages)))) if stages else None
+    return join(chain, tag("wbr"), tag("b", answer, class_="board-answer"), _remarks(working, lang))
 
 
 def html(board: Board, lang: Language, hidden: bool = False) -> Markup:
@@ -137,16 +136,14 @@ def html(board: Board, lang: Language, hidden: bool = False) -> Markup:
     rows: list[Markup] = []
     if working := board.working:
         rows = [
-            _line(say(lang, "board.general"), formula.mathml(working.general)),
-            _line(say(lang, "board.substituted"), formula.mathml(working.substituted)),
+            _line(say(lang, "board.general"), typeset(working.general)),
+            _line(say(lang, "board.substituted"), typeset(working.substituted)),
         ]
         if not hidden:
             rows.append(_line(say(lang, "board.numeric"), _numbers(working, lang)))
     for part in board.parts:
-        general = tag("span", formula.mathml(part.general), class_="board-part")
-        numbers = tag(
-            "span", formula.mathml(_left(part)), _numbers(part, lang), class_="board-part"
-        )
+        general = tag("span", typeset(part.general), class_="board-part")
+        numbers = tag("span", typeset(_left(part)), _numbers(part, lang), class_="board-part")
         rows.append(_line(say(lang, "board.where"), general, None if hidden else numbers))
     source = tag("span", say(lang, "board.line", line=board.line), class_="board-caption")
     return tag(

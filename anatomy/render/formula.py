@@ -1,9 +1,8 @@
-"""Turns a formula into text, LaTeX or MathML."""
+"""Turns a formula into text or LaTeX."""
 
 import re
 from collections.abc import Iterator
 
-from anatomy.render.markup import Markup, join, tag
 from anatomy.views import Math
 
 _GREEK = {
@@ -23,16 +22,15 @@ _LATEX_TEXT = str.maketrans(
     | {"■": r"\rule{1ex}{1ex}", "′": "'", "…": r"\ldots{}"}
 )
 _SCIENTIFIC = re.compile(r"(-?[\d.]+)e([+-]\d+)")
-_TALL = ("fraction", "big", "cases")
 
 
-def _symbol(name: str) -> tuple[str, str] | None:
+def symbol_of(name: str) -> tuple[str, str] | None:
     """`W_Q` and `gamma_1` are a symbol with a subscript; `attn_out` is just a name."""
     head, _, subscript = name.partition("_")
     return (_GREEK.get(head, head), subscript) if len(head) == 1 or head in _GREEK else None
 
 
-def _scientific(number: str) -> Math | None:
+def power_of_ten(number: str) -> Math | None:
     if not (match := _SCIENTIFIC.fullmatch(number)):
         return None
     power = Math("power", parts=(Math("number", "10"), Math("number", str(int(match[2])))))
@@ -89,11 +87,11 @@ def latex_text(words: str) -> str:
 def latex(math: Math) -> str:
     parts = [latex(part) for part in math.parts]
     match math.kind, parts:
-        case "number", _ if scientific := _scientific(math.text):
+        case "number", _ if scientific := power_of_ten(math.text):
             return latex(scientific)
         case "number", _ if re.fullmatch(r"-?([\d.]+|∞)", math.text):
             return math.text.replace("∞", r"\infty ")
-        case "name", _ if (symbol := _symbol(math.text)) and symbol[0].isalpha():
+        case "name", _ if (symbol := symbol_of(math.text)) and symbol[0].isalpha():
             head = _LATEX.get(
                 symbol[0], symbol[0] if symbol[0].isascii() else latex_text(symbol[0])
             )
@@ -124,113 +122,3 @@ def latex(math: Math) -> str:
         case "given", [value, test]:
             return rf"{value} \quad ({test})"
     return "".join(parts) if parts else latex_text(math.text)
-
-
-def mathml(math: Math) -> Markup:
-    """One `<math>` for each stretch between operators, since browsers do not wrap MathML."""
-    pieces: list[list[Math]] = [[]]
-    for item in _flattened(math):
-        is_infix = item.kind == "operator" and item.text in "=+−/" and item.text != ""
-        if is_infix and pieces[-1] and pieces[-1][-1].kind != "operator":
-            pieces.append([])
-        pieces[-1].append(item)
-    maths = (
-        tag(
-            "math",
-            tag("mrow", tag("mspace") if k else None, map(_element, piece)),
-            displaystyle="true",
-        )
-        for k, piece in enumerate(pieces)
-    )
-    return tag("span", Markup("<wbr>").join(maths), class_="formula")
-
-
-def _flattened(math: Math) -> Iterator[Math]:
-    if math.kind == "row":
-        for part in math.parts:
-            yield from _flattened(part)
-    elif math.kind == "brackets" and not _is_tall(math) and len(text(math)) > 40:
-        yield Math("note", math.text[:1])
-        yield from (item for part in math.parts for item in _flattened(part))
-        yield Math("note", math.text[1:])
-    else:
-        yield math
-
-
-def _is_tall(math: Math) -> bool:
-    return math.kind in _TALL or any(map(_is_tall, math.parts))
-
-
-def _fenced(signs: str, inner: Math | None, *content: Markup) -> Markup:
-    stretchy = "true" if inner and _is_tall(inner) else "false"
-    left, right = (tag("mo", sign, stretchy=stretchy) for sign in (signs[:1], signs[1:]))
-    return tag("mrow", left, content, right)
-
-
-def _listed(parts: list[Markup]) -> Markup:
-    return Markup('<mo rspace="0.15em">,</mo>').join(parts)
-
-
-def _name(name: str) -> Markup:
-    if not (symbol := _symbol(name)):
-        return tag("mi", name, class_="name")
-    head, subscript = symbol
-    if not subscript:
-        return tag("mi", head)
-    return tag("msub", tag("mi", head), tag("mn" if subscript.isdigit() else "mi", subscript))
-
-
-def _element(math: Math) -> Markup:
-    element = _unlinked(math)
-    if math.link is None:
-        return element
-    step, cell = math.link.step, ",".join(map(str, math.link.index))
-    link = {"data_action": "follow", "data_link_step": step, "data_link_cell": cell}
-    name = f"{step}[{cell}] = {math.text}" if math.kind == "number" else text(math)
-    return tag("mrow", element, class_="operand", role="link", tabindex=0, aria_label=name, **link)
-
-
-def _unlinked(math: Math) -> Markup:
-    parts = [_element(part) for part in math.parts]
-    match math.kind, parts:
-        case "number", _ if scientific := _scientific(math.text):
-            return _element(scientific)
-        case "number", _:
-            return tag("mn", math.text.replace("-", "−"))
-        case "name", _:
-            return _name(math.text)
-        case "word", _:
-            return tag("mtext", math.text, class_="word")
-        case "operator", _:
-            space = "0.2em" if math.text in ("mod", "/", "·") else None
-            return tag("mo", math.text, stretchy="false", lspace=space, rspace=space)
-        case "brackets", _:
-            return _fenced(math.text, math, *parts)
-        case "fraction", [_, _]:
-            return tag("mfrac", parts)
-        case "root", _:
-            return tag("msqrt", parts)
-        case "power", [_, _]:
-            return tag("msup", parts)
-        case "indexed", [name, *index]:
-            return tag("mrow", name, _fenced("[]", None, _listed(index)))
-        case "function", _:
-            return tag("mrow", tag("mi", math.text), _fenced("()", math, _listed(parts)))
-        case "big", [under, body]:
-            sign = tag(
-                "mo", math.text, largeop="false", movablelimits="false", lspace="0", rspace="0"
-            )
-            return tag("mrow", tag("msub", sign, under), tag("mspace", width="0.15em"), body)
-        case "label" | "term", [body]:
-            words = tag("mtext", math.text, class_="under")
-            return tag("munder", tag("mrow", body, class_=f"{math.kind}-body"), words)
-        case "cases", _:
-            rows = (
-                tag("mtr", tag("mtd", value), tag("mtd", _fenced("()", None, Markup(test))))
-                for value, test in zip(parts[::2], parts[1::2], strict=False)
-            )
-            return tag("mrow", tag("mo", "{"), tag("mtable", rows, class_="cases"))
-        case "given", [value, test]:
-            reason = tag("mrow", _fenced("()", None, tag("mtext", "∵\u2009"), test), class_="given")
-            return tag("mrow", value, tag("mspace", width="0.8em"), reason)
-    return tag("mrow", join(parts)) if parts else tag("mtext", math.text)

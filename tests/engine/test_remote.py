@@ -24,7 +24,6 @@ def through(function, *args):
         (core.outline, ()),
         (core.derive, (CELL, "ja")),
         (core.inputs, (CELL,)),
-        (core.formulas, (("P", "attn", "W_Q"),)),
         (core.find, ("X", 0, "猫")),
     ],
 )

@@ -108,3 +108,7 @@ def assert_derives(run, step, cell, tolerance=1e-9):
 def some_cells(array, count, seed=0):
     picks = np.random.default_rng(seed).permutation(array.size)[:count]
     return [tuple(map(int, np.unravel_index(flat, array.shape))) for flat in picks]
+
+
+def is_explained(run, step):
+    return run.explain(step, *some_cells(run[step], 1)[0]).explained

@@ -5,7 +5,7 @@ import pytest
 
 import anatomy
 from anatomy.render import board
-from tests.explain.checks import assert_derives, some_cells
+from tests.explain.checks import assert_derives, is_explained, some_cells
 from tests.explain.spellings import EDITS, SCORES, SOFTMAX, SUM, lines
 
 MODEL = anatomy.load("japanese-mini")
@@ -30,7 +30,7 @@ def test_an_ordinary_edit_has_plain_numbers_and_short_true_derivations(name):
     old, new, step = EDITS[name]
     run = run_with(old, new)
     np.testing.assert_array_equal(run.output, plain_output(run.model, run.ids["encoder"]))
-    assert all(run.formula(each) for each in run.steps)
+    assert all(is_explained(run, each) for each in run.steps)
     for cell in some_cells(run[step], 12):
         assert_derives(run, step, cell, 1e-6 if name == "single precision" else 1e-9)
         derivation = run.explain(step, *cell)
@@ -105,7 +105,6 @@ def test_where_tracing_changes_the_program_plain_numbers_are_shown_without_a_for
     derivation = run.explain("X", 0, 0)
     assert not derivation.explained
     assert f"Line {derivation.board.line} cannot be explained" in derivation.general
-    assert run.formula("X") is None
     np.testing.assert_allclose(run["V"][0], run["X"][:, :8])
 
 

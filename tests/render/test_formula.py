@@ -6,6 +6,7 @@ import pytest
 
 import anatomy
 from anatomy.render import board, formula
+from anatomy.render.mathml import typeset
 from anatomy.views import Cell, Math
 
 RUN = anatomy.load("japanese-mini").run("私は猫が好き")
@@ -13,10 +14,10 @@ SIGNS = r'<script py-click="x">\input{a}$%_&#^~'
 
 
 def test_a_root_and_a_fraction_are_typeset():
-    general = RUN.formula("scores")
+    general = RUN.explain("scores", 0, 0, 0).board.working.general
     assert r"\frac{\sum_{c} Q[h, i, c]" in formula.latex(general)
     assert r"\sqrt{d_{\text{k}}}" in formula.latex(general)
-    assert "<msqrt><msub><mi>d</mi><mi>k</mi></msub></msqrt></mfrac>" in formula.mathml(general)
+    assert "<msqrt><msub><mi>d</mi><mi>k</mi></msub></msqrt></mfrac>" in typeset(general)
 
 
 @pytest.mark.parametrize("step", RUN.steps)
@@ -34,7 +35,7 @@ def test_every_board_is_well_formed(step):
 def test_any_text_in_a_formula_stays_text(kind):
     for parts in ((), (Math("word", SIGNS),), (Math("word", "a"), Math("word", "b"))):
         math = Math(kind, SIGNS, parts, Cell(SIGNS, (0,)))
-        assert "<script" not in formula.mathml(math)
+        assert "<script" not in typeset(math)
         assert r"\input" not in formula.latex(math)
 
 

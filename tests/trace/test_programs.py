@@ -7,7 +7,7 @@ import pytest
 
 import anatomy
 from anatomy.render import board
-from tests.explain.checks import assert_derives, some_cells
+from tests.explain.checks import assert_derives, is_explained, some_cells
 
 pytestmark = pytest.mark.wasm
 
@@ -95,5 +95,5 @@ def test_a_generated_program_gives_plain_numbers_and_derivations_that_recompute(
 
 def test_nearly_every_generated_step_has_a_formula():
     runs = [run_program(program(seed)) for seed in range(60, 90)]
-    found = [run.formula(step) is not None for run in runs for step in run.steps]
+    found = [is_explained(run, step) for run in runs for step in run.steps]
     assert np.mean(found) > 0.97
