@@ -111,7 +111,7 @@ def offer(sheet: Sheet, lang: Language) -> Markup:
         tag("h2", sheet.lesson.title),
         tag("div", html(goal.body, context), class_="course-goal") if goal else None,
         choices,
-        html(explanation.body, context) if explanation else None,
+        tag("div", html(explanation.body, context), id="course-taste") if explanation else None,
         class_="course course-offer prose",
         lang=lang,
         data_item=sheet.item.name,

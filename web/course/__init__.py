@@ -5,6 +5,7 @@ from typing import Any
 
 from anatomy.course import library
 from anatomy.render.markup import Markup
+from anatomy.views import Setup
 from web import app, dom
 from web.state import State
 
@@ -50,6 +51,8 @@ async def _draw(old: State, new: State) -> None:
         from web.course import reading
 
         await reading.draw(old, new)
+    if taste := dom.get("course-taste"):  # the offer's text speaks of the page's first run
+        taste.hidden = app.state.setup != Setup()
 
 
 def _is_offered(state: State) -> bool:

@@ -44,6 +44,7 @@ def design_for(item: Item, state: State) -> Design:
 async def pose(item: Item, design: Design, seed: str) -> tuple[Script, Setup]:
     script = reader.read(item.text).script
     presets = {f"presets/{scene.preset}" for scene in script.scenes.values()}
+    # Beforehand, since a scene that fails is reported in its lesson and not tried again.
     await runtime.need(*presets & runtime.BUNDLES)
     if design.preset != script.preset:
         design = Design()  # so that edits of another preset do not start the worker
