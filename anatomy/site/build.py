@@ -4,9 +4,10 @@ import gzip
 import re
 from pathlib import Path
 
-from anatomy.site.bundles import bundles, pack
+from anatomy.site.bundles import bundles, pack, sources
 from anatomy.site.document import document
 from anatomy.site.downloads import node_modules
+from anatomy.site.first_view import first_views
 from anatomy.site.font import math_font
 from anatomy.site.licences import licences
 from anatomy.site.presets import presets
@@ -15,13 +16,14 @@ from anatomy.site.tools import BuildError, cached, digest, write_tree
 
 START = ("wasm", "python", "core", "emscripten", "pyscript", "font")
 ASSET = re.compile(r"[\w-]+\.[0-9a-f]{16}\.bin")
-WORTH_CACHING = 300_000
+WORTH_CACHING = 3_000_000
 
 
 def build(out: Path, own: Path | None = None) -> None:
     """`own` is a teacher's folder of presets and lessons, laid over the built-in ones."""
     _check_destination(out)
-    python = bundles(presets(own))
+    code, content = sources(), presets(own)
+    python = bundles(code, content)
     javascript = scripts()
     pyodide = node_modules() / "pyodide"
     assets = {
@@ -44,7 +46,8 @@ def build(out: Path, own: Path | None = None) -> None:
     site[".nojekyll"] = b""
     site["service-worker.js"] = javascript["shell/service-worker.js"]
     site["licences.txt"] = licences(javascript["inputs"].decode()).encode("utf-8-sig")
-    site["index.html"] = document(javascript["shell/shell.js"].decode(), release).encode()
+    shell = javascript["shell/shell.js"].decode()
+    site["index.html"] = document(shell, first_views(code | content), release).encode()
 
     write_tree(out, site)
     for path in (out / "assets").iterdir():

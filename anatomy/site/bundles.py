@@ -28,11 +28,15 @@ COURSE = re.compile(r"presets/(lessons|guide)/")
 INDIRECT = ("_ast_unparse", "encodings.ascii", "encodings.utf_8_sig", "encodings.utf_16_le")
 
 
-def bundles(presets: Files) -> dict[str, Files]:
+def sources() -> Files:
+    """The files of the package and the page that Python reads in the browser."""
+    files = read_tree(content.PACKAGE, "anatomy/") | read_tree(content.WEB, "web/")
+    return {path: data for path, data in files.items() if not NOT_FOR_PYTHON.match(path)}
+
+
+def bundles(code: Files, presets: Files) -> dict[str, Files]:
     pyscript = node_modules() / "@pyscript/core/src/stdlib/pyscript"
-    code = read_tree(content.PACKAGE, "anatomy/") | read_tree(content.WEB, "web/")
-    code = {path: data for path, data in code.items() if not NOT_FOR_PYTHON.match(path)}
-    code |= read_tree(pyscript, "pyscript/")
+    code = code | read_tree(pyscript, "pyscript/")
     code["sitecustomize.py"] = (content.WEB / "shell/sitecustomize.py").read_bytes()
     graph = graph_of(code)
     panels = [path.split("/")[1] for path in code if re.fullmatch(r"web/\w+/__init__\.py", path)]
@@ -61,8 +65,8 @@ def bundles(presets: Files) -> dict[str, Files]:
         name: _without(files, core | python) for name, files in parts.items() if name != "core"
     }
 
-    sources = {path: data for path, data in code.items() if path.endswith(".py")}
-    bytecode = wasm.compile_changed(sources, libraries.stdlib())
+    modules = {path: data for path, data in code.items() if path.endswith(".py")}
+    bytecode = wasm.compile_changed(modules, libraries.stdlib())
     parts = {name: _as_bytecode(files, bytecode) for name, files in parts.items()}
     for path, data in presets.items():
         parts.setdefault(_home_of_content(path, data), {})[path] = data

@@ -2,16 +2,14 @@
 
 import base64
 import hashlib
-import importlib
 import json
 import re
-import sys
 from collections.abc import Mapping
 from html import escape
 from string import Template
 
 from anatomy.catalogue import LANGUAGES, say
-from anatomy.content import ROOT, WEB
+from anatomy.content import WEB
 from anatomy.site.tools import digest
 
 HUB = "https://huggingface.co"
@@ -21,7 +19,7 @@ INTERPRETER = "data:text/javascript,export const loadPyodide = shell.loadPyodide
 IMPORT_MAP = json.dumps({"imports": {"./interpreter.mjs": INTERPRETER}})
 
 
-def document(shell: str, release: Mapping[str, object]) -> str:
+def document(shell: str, first_views: Mapping[str, str], release: Mapping[str, object]) -> str:
     shell = f"{{{shell}}}"  # a block keeps its names off `window`
     text = {lang: {key: say(lang, f"shell.{key}") for key in SHELL_TEXT} for lang in LANGUAGES}
     template = Template((WEB / "shell" / "index.html").read_text("utf-8"))
@@ -32,7 +30,10 @@ def document(shell: str, release: Mapping[str, object]) -> str:
         "styles": _styles(),
         "import_map": IMPORT_MAP,
         "no_script": escape(" ".join(say(lang, "shell.no_script") for lang in LANGUAGES)),
-        "first_views": _first_views(),
+        "first_views": "\n".join(
+            f'<template id="first-view-{lang}">{view}</template>'
+            for lang, view in first_views.items()
+        ),
         "shell": shell,
     }
     release = {**release, "text": text}
@@ -60,13 +61,3 @@ def _styles() -> str:
     sheets = sorted(WEB.glob("*/*.css"), key=lambda path: (path.parent.name != "styles", path))
     joined = "\n".join(sheet.read_text("utf-8") for sheet in sheets)
     return re.sub(r"/\*.*?\*/", "", joined, flags=re.DOTALL)
-
-
-def _first_views() -> str:
-    """The page's own code draws these, here in CPython."""
-    if str(ROOT) not in sys.path:
-        sys.path.insert(0, str(ROOT))
-    first_view = importlib.import_module("web.first_view").first_view
-    return "\n".join(
-        f'<template id="first-view-{lang}">{first_view(lang)}</template>' for lang in LANGUAGES
-    )

@@ -25,7 +25,8 @@ const { metafile } = await build({
   nodePaths: [resolve("node_modules")],
   alias: {
     "@pyscript/core/src/core.js": resolve("node_modules/@pyscript/core/src/core.js"),
-    "@webreflection/idb-map/sync": resolve(web, "shell/no-package-cache.js"),
+    "@webreflection/idb-map": resolve(web, "shell/no-database.js"),
+    "@webreflection/idb-map/sync": resolve(web, "shell/no-database.js"),
   },
   plugins: [leaveOutUnused],
   bundle: true,

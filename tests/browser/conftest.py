@@ -7,8 +7,7 @@ from tests.browser.hosting import Host
 
 
 @pytest.fixture(scope="session")
-def browser(site_folder):
-    """After the build, which cannot run once Playwright has started its event loop."""
+def browser():
     with chromium() as browser:
         yield browser
 

@@ -27,7 +27,7 @@ def repository(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository")
     for name in ("anatomy", "presets", "web"):
         write_tree(folder / name, read_tree(ROOT / name))
-    for name in ("pyproject.toml", "LICENSE", "README.md", ".gitignore"):
+    for name in ("pyproject.toml", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
     author = ("-c", "user.name=test", "-c", "user.email=test@example.org")
     for command in (("init",), ("add", "."), (*author, "commit", "--no-gpg-sign", "-m", "All")):
