@@ -7,7 +7,7 @@ import numpy as np
 
 from anatomy.analysis.results import Depth, Dims, Score, Station
 from anatomy.analysis.tokens import token_at
-from anatomy.analysis.vectors import abridge, best, compare, cosines, dims_of
+from anatomy.analysis.vectors import best, compare, cosines, dims_of, row_of
 from anatomy.catalogue import Language, say
 from anatomy.errors import CodeError, StepError
 from anatomy.run import Run
@@ -33,7 +33,7 @@ def follow(run: Run, stack: Stack, token: int, first_dim: int = 0, lang: Languag
         except (CodeError, StepError) as error:
             notes.append(say(lang, "depth.no_prediction", reason=error.message(lang)))
 
-    stations = [Station(abridge(vectors[0], dims, path[0], (token,)), "start", (), 0, guesses[0])]
+    stations = [Station(row_of(run, path[0], dims, token), "start", (), 0, guesses[0])]
     for (before, step), guess in zip(pairwise(path), guesses[1:], strict=True):
         stations.append(_station(run, before, step, token, dims, guess))
     return Depth(word, dims, tuple(stations), stack == "decoder", tuple(notes))
@@ -85,7 +85,7 @@ def _station(
     run: Run, before: str, step: str, token: int, dims: Dims, guesses: tuple[Score, ...]
 ) -> Station:
     entry, row = run.entry(step), run[step][token]
-    vector = abridge(row, dims, step, (token,))
+    vector = row_of(run, step, dims, token)
     if before not in entry.reads:
         return Station(vector, "replace", (), 0, guesses)
     others = [
@@ -96,7 +96,7 @@ def _station(
     if not others:
         return Station(vector, "map", (), 0, guesses)
     gap, holds = compare([run[read][token] for read in (before, *others)], row)
-    added = tuple(abridge(run[read][token], dims, read, (token,)) for read in others)
+    added = tuple(row_of(run, read, dims, token) for read in others)
     return Station(vector, "sum" if holds else "mismatch", added, gap, guesses)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from anatomy.analysis.results import Embedding, Embeddings, Pair
 from anatomy.analysis.tokens import word_id
-from anatomy.analysis.vectors import abridge, best, compare, cosines, dims_of
+from anatomy.analysis.vectors import abridge, best, compare, cosines, dims_of, row_of
 from anatomy.catalogue import Language, say
 from anatomy.errors import StepError
 from anatomy.run import Run
@@ -32,9 +32,9 @@ def explore(
     similarity = cosines(table, vectors)
 
     found = []
-    for each, vector, row in zip(ids, vectors, similarity, strict=False):
+    for each, row in zip(ids, similarity, strict=False):
         others = [score for score in best(row, vocabulary, NEAREST + 1) if score.id != each]
-        shown = abridge(vector, dims, name, (each,))
+        shown = row_of(run, name, dims, each)
         found.append(Embedding(vocabulary[each], shown, tuple(others[:NEAREST])))
     pairs = tuple(
         Pair(

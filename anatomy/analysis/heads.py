@@ -4,9 +4,10 @@ import numpy as np
 
 from anatomy.analysis.results import Head, Heads, Score
 from anatomy.analysis.tokens import token_at
-from anatomy.analysis.vectors import abridge, best, compare, dims_of
+from anatomy.analysis.vectors import abridge, best, compare, dims_of, row_of
 from anatomy.catalogue import Language
 from anatomy.errors import StepError
+from anatomy.names import shorten
 from anatomy.run import Run
 from anatomy.views import Stack
 
@@ -43,12 +44,12 @@ def split(run: Run, layer: str, token: int, first_dim: int = 0, lang: Language =
     return Heads(
         word=word,
         dims=dims,
-        values_step=sources[0],
+        values_name=shorten(sources[0], run.steps),
         attention_step=attention,
         heads=tuple(heads),
-        bias=abridge(biases[0], dims, bias) if biases else None,
+        bias=row_of(run, bias, dims) if biases else None,
         total=abridge(np.sum([*updates, *biases], axis=0), dims),
-        output=abridge(run[output][token], dims, output, (token,)),
+        output=row_of(run, output, dims, token),
         gap=gap,
         holds=holds,
     )

@@ -74,10 +74,11 @@ class Dims:
 
 @dataclass(frozen=True)
 class Vector:
-    step: str  # "" where it is no step's row
-    lead: Index  # the indices before the dimension
     values: tuple[float, ...]  # of the dimensions shown
     length: float  # of the whole vector
+    step: str = ""  # the step or weight that it is a row of, if any
+    name: str = ""  # that step's short name, as on its heatmap
+    lead: Index = ()  # the indices before the dimension
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class Head:
 class Heads:
     word: str
     dims: Dims
-    values_step: str  # each head's weighted sum of values
+    values_name: str  # of each head's weighted sum of values
     attention_step: str
     heads: tuple[Head, ...]
     bias: Vector | None

@@ -1,14 +1,15 @@
 """Measures, compares and abridges vectors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from anatomy.analysis.results import Dims, Score, Vector
 from anatomy.catalogue import Language
+from anatomy.names import shorten
 from anatomy.run import Run
 from anatomy.sampling import check_whole
-from anatomy.views import Index
 
 DIMS_SHOWN = 32
 _ROUNDINGS = 1000  # of the largest term: what a sum of a few thousand products can collect
@@ -23,9 +24,14 @@ def dims_of(run: Run, step: str, first: int, lang: Language) -> Dims:
     return Dims(first, shape[-1], tuple(labels))
 
 
-def abridge(values: np.ndarray, dims: Dims, step: str = "", lead: Index = ()) -> Vector:
+def abridge(values: np.ndarray, dims: Dims) -> Vector:
     shown = values[dims.first : dims.first + len(dims.labels)]
-    return Vector(step, lead, tuple(map(float, shown)), float(lengths(values)))
+    return Vector(tuple(map(float, shown)), float(lengths(values)))
+
+
+def row_of(run: Run, step: str, dims: Dims, *lead: int) -> Vector:
+    name = shorten(step, [*run.steps, *run.model.preset.weights])
+    return replace(abridge(run[step][lead], dims), step=step, name=name, lead=lead)
 
 
 def lengths(vectors: np.ndarray) -> np.ndarray:

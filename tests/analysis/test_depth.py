@@ -64,7 +64,7 @@ def test_a_scaled_update_is_reported_and_not_called_a_sum():
     depth = follow(run, "decoder", 2)
     assert outline(depth)[2] == ("mismatch", "0.residual1", "0.Y")
     assert depth.stations[2].gap == pytest.approx(np.abs(run["Y"][2]).max() / 2)
-    assert "not the vector before plus the + rows: 0.residual1" in drawing.html(depth, "en")
+    assert "not the vector before plus the + rows: residual1" in drawing.html(depth, "en")
 
 
 def test_a_removed_residual_is_reported():

@@ -180,7 +180,7 @@ def test_depth_ends_in_the_models_prediction_and_its_cells_derive(page):
 
 def test_heads_sum_to_the_output(page):
     visit(page, "text=私は猫が好き&view=heads&token=0")
-    assert "add up to 0.Y" in page.inner_text("#view .notice.good")
+    assert "add up to Y" in page.inner_text("#view .notice.good")
     assert "3.831" in page.inner_text(".decoding-vectors tbody tr")
     total, output = (page.locator(f".decoding-vectors tbody tr:nth-child({n}) td") for n in (3, 4))
     assert total.all_inner_texts() == output.all_inner_texts()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from anatomy.analysis.results import Depth, Station
 from anatomy.catalogue import Language, say
-from anatomy.render.analysis.parts import Row, caption, notice, scores, short, step_link, vectors
+from anatomy.render.analysis.parts import Row, caption, notice, scores, step_link, vectors
 from anatomy.render.markup import Markup, join, tag
 from anatomy.views import Cell
 
@@ -28,8 +28,8 @@ def html(depth: Depth, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
 
 def _rows(station: Station) -> Iterator[Row]:
     for added in station.added:
-        yield Row([_sign("+"), step_link(added.step)], added, style="decoding-added")
-    title = [_sign(_SIGNS[station.arrival]), step_link(station.vector.step)]
+        yield Row([_sign("+"), step_link(added.step, added.name)], added, style="decoding-added")
+    title = [_sign(_SIGNS[station.arrival]), step_link(station.vector.step, station.vector.name)]
     yield Row(title, station.vector, scores(station.guesses), f"decoding-{station.arrival}")
 
 
@@ -41,6 +41,6 @@ def _warning(depth: Depth, arrival: str, lang: Language) -> Markup | None:
     stations = [station for station in depth.stations if station.arrival == arrival]
     if not stations:
         return None
-    steps = ", ".join(short(station.vector.step) for station in stations)
+    steps = ", ".join(station.vector.name for station in stations)
     gap = f"{max(station.gap for station in stations):.3g}"
     return notice(say(lang, f"depth.{arrival}", steps=steps, gap=gap), "bad")

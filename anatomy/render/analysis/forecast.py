@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from anatomy.analysis.results import Bar, Forecast
 from anatomy.catalogue import Language, say
-from anatomy.render.analysis.parts import caption, notice, short, step_link, table
+from anatomy.render.analysis.parts import caption, notice, step_link, table
 from anatomy.render.heatmap import link, number
 from anatomy.render.markup import Child, Markup, join, tag
 from anatomy.views import Cell
@@ -14,11 +14,11 @@ _LABELLED = 0.06  # a narrower stretch has no room for its word
 
 def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
     """One row for each likely word: its probability, then its value at each step on the way."""
-    final = step_link(forecast.final) if forecast.final else say(lang, "generate.probability")
+    final = _title(forecast.final) if forecast.final else say(lang, "generate.probability")
     head = [
         tag("th", say(lang, "generate.word"), scope="col"),
         tag("th", final, scope="col"),
-        (tag("th", step_link(step), scope="col", class_="number") for step in forecast.steps),
+        (tag("th", _title(step), scope="col", class_="number") for step in forecast.steps),
     ]
     rows = [_row(bar, forecast, lang, hidden) for bar in forecast.bars]
     if forecast.others:
@@ -31,6 +31,10 @@ def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> M
     )
 
 
+def _title(step: str) -> Markup:
+    return step_link(step, step.removeprefix("decoder."))
+
+
 def _row(bar: Bar, forecast: Forecast, lang: Language, hidden: Collection[Cell]) -> Markup:
     score = bar.score
 
@@ -39,7 +43,7 @@ def _row(bar: Bar, forecast: Forecast, lang: Language, hidden: Collection[Cell])
         if place in hidden:
             return tag("td", "?", class_=style)
         if step:
-            name = f"{short(step)}, {score.word}"
+            name = f"{step}, {score.word}"
             content = tag("button", content, title=name, **link(place, "derive"))
         return tag("td", content, class_=style)
 

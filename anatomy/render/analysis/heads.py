@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from anatomy.analysis.results import Heads
 from anatomy.catalogue import Language, say
-from anatomy.render.analysis.parts import Row, caption, notice, scores, short, step_link, vectors
+from anatomy.render.analysis.parts import Row, caption, notice, scores, step_link, vectors
 from anatomy.render.markup import Markup, join
 from anatomy.views import Cell
 
@@ -20,15 +20,15 @@ def html(heads: Heads, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
         for n, head in enumerate(heads.heads)
     ]
     if heads.bias:
-        rows.append(Row(step_link(heads.bias.step), heads.bias))
+        rows.append(Row(step_link(heads.bias.step, heads.bias.name), heads.bias))
     if not any(cell.step == heads.output.step for cell in hidden):
         rows.append(Row(say(lang, "heads.total"), heads.total, style="decoding-total"))
-    rows.append(Row(step_link(heads.output.step), heads.output))
+    rows.append(Row(step_link(heads.output.step, heads.output.name), heads.output))
 
     verdict = "fails" if not heads.holds else "holds_with_bias" if heads.bias else "holds"
-    fields = {"step": short(heads.output.step), "size": heads.dims.size, "gap": f"{heads.gap:.2g}"}
+    fields = {"step": heads.output.name, "size": heads.dims.size, "gap": f"{heads.gap:.2g}"}
     return join(
         notice(say(lang, f"heads.{verdict}", **fields), "good" if heads.holds else "bad"),
         vectors(rows, heads.dims, say(lang, "heads.attends"), lang, hidden),
-        caption(say(lang, "heads.about", values=short(heads.values_step), word=heads.word)),
+        caption(say(lang, "heads.about", values=heads.values_name, word=heads.word)),
     )

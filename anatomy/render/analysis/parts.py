@@ -21,14 +21,9 @@ class Row:
     style: str | None = None
 
 
-def short(step: str) -> str:
-    """A step's name without its stack, which the view states once."""
-    return step.partition(".")[2]
-
-
-def step_link(step: str, text: str | None = None) -> Markup:
+def step_link(step: str, name: str) -> Markup:
     """A button that opens a step's heatmap."""
-    label = tag("code", text or short(step))
+    label = tag("code", name)
     return tag("button", label, class_="link", data_action="follow", data_link_step=step)
 
 
