@@ -32,7 +32,7 @@ test-real: .venv/has-dev .venv/has-reference | prerequisites
 test-browsers: .venv/has-dev | prerequisites
 	$(BIN)/pytest tests/other_browsers $(ARGS)
 
-bench: .venv/has-dev | prerequisites
+bench: .venv/has-dev .venv/has-bench | prerequisites
 	@$(BIN)/python -m benchmarks $(ARGS)
 
 prerequisites:

@@ -1,5 +1,6 @@
 """Drives the system's Firefox and WebKitGTK, which Playwright cannot, by WebDriver's commands."""
 
+import base64
 import json
 import os
 import shutil
@@ -14,13 +15,13 @@ from http.client import HTTPConnection
 import pytest
 
 PATIENCE = 90
-ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
+MIDDLE = """const box = document.querySelector(arguments[0]).getBoundingClientRect();
+return [box.x + box.width / 2, box.y + box.height / 2]"""
 # Marionette's name for a command, and WebDriver's path.
 PATHS = {
     "Navigate": "url",
     "ExecuteScript": "execute/sync",
-    "FindElement": "element",
-    "ElementClick": "element/{id}/click",
+    "PerformActions": "actions",
     "TakeScreenshot": "screenshot",
 }
 
@@ -51,8 +52,15 @@ class Tab:
 
     def click(self, selector):
         self.wait(selector)
-        element = self.command("FindElement", using="css selector", value=selector)
-        self.command("ElementClick", id=element[ELEMENT])
+        x, y = self.run(MIDDLE, selector)
+        moves = [{"type": "pointerMove", "x": round(x), "y": round(y)}]
+        moves += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        self.command(
+            "PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": moves}]
+        )
+
+    def screenshot(self, path):
+        path.write_bytes(base64.b64decode(self.command("TakeScreenshot", full=False)))
 
 
 def _program(*names):
@@ -142,10 +150,10 @@ def webkit(home):
         session = "/session/" + request("POST", "/session", wishes)["sessionId"]
 
         def command(name, **parameters):
-            method = "GET" if name == "TakeScreenshot" else "POST"
-            return request(
-                method, f"{session}/{PATHS[name].format(**parameters)}", parameters or None
-            )
+            path = f"{session}/{PATHS[name]}"
+            if name == "TakeScreenshot":
+                return request("GET", path, None)
+            return request("POST", path, parameters)
 
         yield Tab(command)
         request("DELETE", session, None)

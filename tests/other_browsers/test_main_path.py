@@ -22,6 +22,7 @@ REPLACE = """window.eval(`((old, text) => {
 def tab(request, tmp_path):
     with request.param(tmp_path) as tab:
         yield tab
+        tab.screenshot(tmp_path / "last.png")
 
 
 def edit(tab, old, new):
