@@ -22,6 +22,11 @@ MODEL = "distilbert/distilgpt2"
 ONNXRUNTIME = "onnxruntime-web@1.31.1"
 LENGTHS = (8, 32, 128)
 TEXT = "One two three four five six seven eight" + " and one two three four five six seven" * 3
+ACTS = {
+    "click": "A click on a cell",
+    "pan": "A pan of the canvas",
+    "slide": "A drag on a heatmap (on a large one it draws a new window)",
+}
 
 START = """async ([folder, names]) => {
     const bytes = async (name) => new Uint8Array(await (await fetch(name)).arrayBuffer());
@@ -61,12 +66,21 @@ TIME = """async (kind) => {
         }); while (html.dataset.state !== "ready");
         html.getBoundingClientRect();
     };
+    const drag = (target, by) => {
+        const pointer = { bubbles: true, pointerId: 1, pointerType: "mouse", isPrimary: true };
+        for (const [type, clientX] of [["down", 400], ["move", 400 + by], ["up", 400 + by]]) {
+            target.dispatchEvent(new PointerEvent(`pointer${type}`, { ...pointer, clientX }));
+        }
+    };
+    const acts = {
+        click: (cell) => cell.dispatchEvent(new MouseEvent("click", { bubbles: true })),
+        pan: (_, turn) => drag(document.getElementById("world"), turn % 2 ? 60 : -60),
+        slide: (cell) => drag(cell, -120),
+    };
     for (let turn = 0; turn < 9; turn++) {
-        const cell = document.querySelectorAll("[data-step='Y'] [data-cell]")[turn];
-        const canvas = document.getElementById("canvas"), start = performance.now();
-        const wheel = { bubbles: true, cancelable: true, deltaX: turn % 2 ? -60 : 60 };
-        if (kind === "click") cell.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-        else canvas.dispatchEvent(new WheelEvent("wheel", wheel));
+        const cell = document.querySelectorAll("#canvas [data-name$='.Y'] [data-cell]")[turn];
+        const start = performance.now();
+        acts[kind](cell, turn);
         await settled();
         times.push(performance.now() - start);
         await new Promise((resolve) => setTimeout(resolve, 300));
@@ -149,14 +163,16 @@ def the_page(browser, model: Path) -> Iterator[Row]:
         settle(page)
 
         def times() -> dict[str, float]:
-            return {kind: statistics.median(page.evaluate(TIME, kind)) for kind in ("click", "pan")}
+            return {kind: statistics.median(page.evaluate(TIME, kind)) for kind in ACTS}
 
         toy = times()
         follow_link(page, f"preset={MODEL}&text={TEXT}&step=decoder.3.Y")
         agree(page)
         for kind, real in times().items():
             measured = f"{real:.0f} ms against {toy[kind]:.0f} ms"
-            yield Row(f"A {kind}, against the toy", measured, "at most 2x", real <= 2 * toy[kind])
+            yield Row(
+                f"{ACTS[kind]}, against the toy", measured, "at most 2x", real <= 2 * toy[kind]
+            )
         for word in ("Two", "Three", "Four"):
             visit(page, f"preset={MODEL}&text={TEXT.replace('One', word)}&step=logits&cell=31,13")
         peak = page.workers[-1].evaluate("watched.buffer.byteLength")

@@ -11,7 +11,7 @@ def erf(x: Array) -> Array:
     series = 0.254829592 + t * (
         -0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))
     )
-    return np.sign(x) * (1 - t * series * np.exp(-x * x))
+    return np.sign(x) * (1 - t * series * np.exp(-(x**2)))
 
 
 def gelu(x: Array) -> Array:

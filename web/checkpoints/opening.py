@@ -32,9 +32,7 @@ class _Opening:
 _current: _Opening | None = None
 _ready: set[str] = set()
 _picked: dict[str, Files] = {}
-unkept: set[str] = (
-    set()
-)  # downloaded, but the browser would not store them; the user is yet to hear
+unkept: set[str] = set()  # not stored by the browser, and the user is yet to hear of it
 
 
 async def prepare(name: str) -> bool:

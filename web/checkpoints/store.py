@@ -3,14 +3,15 @@
 from contextlib import suppress
 from typing import Any
 
-from js import Response, window
-from pyodide.ffi import JsException
+from js import Blob, Response, window
+from pyodide.ffi import JsException, to_js
 
 from anatomy.checkpoints import files
 
 Files = dict[str, Any]  # Blobs, by file name
 
 _PREFIX = "anatomy-checkpoint-v1:"
+_PART = 2**25  # bytes; a private window refuses one entry of several hundred megabytes
 # A browser may deny storage, and a site without HTTPS has no `caches` at all.
 _DENIED = (JsException, AttributeError)
 
@@ -20,7 +21,9 @@ async def keep(name: str, found: Files) -> bool:
     try:
         cache = await window.caches.open(_PREFIX + name)
         for file in sorted(found, key=lambda file: file == files.CONFIG):
-            await cache.put(f"/{file}", Response.new(found[file]))
+            for start in range(0, found[file].size, _PART):
+                part = found[file].slice(start, start + _PART)
+                await cache.put(f"/{file}/{start}", Response.new(part))
     except _DENIED:
         await delete(name)
         return False
@@ -54,8 +57,15 @@ async def _contents(name: str) -> Files:
     with suppress(*_DENIED):
         if await window.caches.has(_PREFIX + name):
             cache = await window.caches.open(_PREFIX + name)
-            return {
-                request.url.rpartition("/")[2]: await (await cache.match(request)).blob()
-                for request in await cache.keys()
-            }
+            parts: dict[str, list[Any]] = {}
+            for request in sorted(await cache.keys(), key=lambda request: _place(request)[1]):
+                file, _ = _place(request)
+                parts.setdefault(file, []).append(await (await cache.match(request)).blob())
+            return {file: Blob.new(to_js(blobs)) for file, blobs in parts.items()}
     return {}
+
+
+def _place(request: Any) -> tuple[str, int]:
+    """The file that a stored part belongs to, and the byte at which it starts."""
+    *_, file, start = request.url.split("/")
+    return file, int(start)
