@@ -132,6 +132,8 @@ async def update(record: bool = True, **changes: Any) -> bool:
     _ticket += 1
     ticket, new = _ticket, wanted.changed(changes)
     wanted = new
+    in_worker = new.setup.design.has_code or new.setup.design.is_checkpoint
+    dom.get("working").classList.toggle("stoppable", in_worker)
     try:
         fresh = await _prepare(new, changes, ticket)
     except AnatomyError:

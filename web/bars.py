@@ -56,7 +56,7 @@ def _presets(scene: Scene) -> Markup:
             "button",
             say(lang, f"origin.{about.origin}"),
             id="origin",
-            class_=f"badge {about.origin}",
+            class_="badge",
             title=say(lang, f"origin.{about.origin}.long"),
             data_action="view",
             value="design",

@@ -10,9 +10,11 @@ from web import dom
 _LEAST, _MOST = 0.1, 5.0
 _READABLE = 0.78  # a stage never opens smaller than this
 _FAR = 0.42  # below this, numbers give way to colours and windows to overviews
+_PADDING = 24
 _PAIR = 1100  # the width of two matrices of eight columns
 
 zoom = 1.0
+_flow = _PAIR  # the width at which heatmaps wrap
 _shift = 0.0, 0.0  # how far the world is pushed right and down, where scrolling cannot take it
 _size = 0.0, 0.0  # of the world, unzoomed
 _room = 0.0, 0.0  # of the canvas
@@ -35,6 +37,9 @@ def place(x: float, y: float, scale: float) -> None:
     world, extent, canvas = dom.get("world"), dom.get("extent"), dom.get("canvas")
     world.style.transform = f"translate({_shift[0]}px, {_shift[1]}px) scale({zoom})"
     world.classList.toggle("far", zoom < _FAR)
+    if zoom < _FAR:  # set on each caption: on the world it would restyle every cell
+        for caption in world.querySelectorAll("figcaption"):
+            caption.style.setProperty("--zoom", zoom)
     width, height = (
         max(size * zoom + max(at, 0), room - at if at < 0 else 0)
         for at, size, room in zip((x, y), _size, _room, strict=True)
@@ -59,12 +64,15 @@ def zoom_by(factor: float, about: tuple[float, float] | None = None) -> None:
 
 def home() -> None:
     """Opens a stage: all of it where its numbers stay readable, and otherwise its width."""
+    global _flow
     canvas, world = dom.get("canvas"), dom.get("world")
     width = canvas.offsetWidth
     if not width:
         return
     largest = min(max(width / _PAIR, 0.9), 1.4)
-    world.style.width = f"{int(width / min(largest, max(width / _PAIR, _READABLE)))}px"
+    _flow = int(width / min(largest, max(width / _PAIR, _READABLE)))
+    world.style.width = f"{_flow}px"
+    world.style.setProperty("--flow", f"{_flow - _PADDING}px")
     across, down = _measure()
     if dom.document.documentElement.classList.contains("lecture"):
         _centre(min(max(min(across, down), 1.2 * _READABLE), 3))
@@ -75,7 +83,18 @@ def home() -> None:
 
 
 def fit() -> None:
-    _centre(min(*_measure(), 3))
+    """Shows everything, with its rows side by side if that makes it larger."""
+
+    def zoom_at(rows_abreast: int) -> float:
+        dom.get("world").style.width = f"{rows_abreast * _flow}px"
+        return min(*_measure(), 3)
+
+    _centre(zoom_at(max(range(1, 6), key=zoom_at)))
+
+
+def remeasure() -> None:
+    _measure()
+    pan(0, 0)
 
 
 def has_resized() -> bool:
@@ -98,17 +117,25 @@ def _centre(scale: float) -> None:
     place(x, y, scale)
 
 
+def shows(element: Any) -> bool:
+    return _overhang(element) == (0, 0)
+
+
 def reveal(figure: Any, cell: Any) -> None:
-    """Pans as little as it can to show a cell. One that is out of view brings its figure along."""
+    """Pans to show as much of a figure as fits, and its selected cell for certain."""
     if not figure:
         return
-    if not cell or _overhang(cell) != (0, 0):
-        if _overhang(figure)[1]:  # from the top of its row, where its weights begin
-            top = figure.closest(".shelf").getBoundingClientRect().top
-            pan(0, dom.get("canvas").getBoundingClientRect().top + 8 - top)
-        for element in filter(None, (figure, cell)):
-            if (move := _overhang(element)) != (0, 0):
-                pan(*move)
+    if _overhang(figure)[1]:  # from the top of its row, where its weights begin
+        top = figure.closest(".shelf").getBoundingClientRect().top
+        pan(0, dom.get("canvas").getBoundingClientRect().top + 8 - top)
+    for element in filter(None, (figure, cell)):
+        nudge(element)
+
+
+def nudge(element: Any) -> None:
+    """Pans as little as it can to show an element."""
+    if (move := _overhang(element)) != (0, 0):
+        pan(*move)
 
 
 def _overhang(element: Any) -> tuple[float, float]:

@@ -8,7 +8,7 @@ SIDE = 16  # of the window onto a large matrix
 def sides(shape: Index) -> tuple[int, int]:
     """The rows and columns that are drawn: all of a classroom matrix, a window of a larger one."""
     rows, columns = (1, 1, *shape)[-2:]
-    if rows <= 32 and columns <= 64 and rows * columns <= 1024:
+    if rows <= 32 and columns <= 48 and rows * columns <= 1024:
         return rows, columns
     return min(rows, SIDE), min(columns, SIDE)
 

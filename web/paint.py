@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from anatomy.catalogue import say
-from anatomy.render.heatmap import commas
+from anatomy.render.heatmap import commas, size
 from anatomy.render.markup import Markup
 from anatomy.views import Cell, Region
 from web import bars, camera, dom, screen
@@ -54,12 +54,23 @@ def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
     is_new = _heatmaps(scene, last)
     light(scene)
     cell = _select(state.selection, had_focus)
-    if not state.view:
-        if is_new:
-            camera.home()
-        if is_new or not last or (last.current, last.state.cell) != (scene.current, state.cell):
-            camera.reveal(dom.get(f"figure-{scene.current}"), cell)
+    figure = dom.get(f"figure-{scene.current}")
+    if is_new and not state.view:
+        camera.home()
+        camera.reveal(figure, cell)
+    elif figure and last and (last.current, last.state.cell) != (scene.current, state.cell):
+        _bring(figure, cell, is_neighbour=last.current == scene.current)
+    elif figure and last and last.outline is not scene.outline:  # other words take other room
+        camera.remeasure()
     _scroll(scene, last)
+
+
+def _bring(figure: Any, cell: Any, is_neighbour: bool) -> None:
+    """A cell that was clicked stays still, and one next to the last moves in by itself."""
+    if cell and is_neighbour:
+        camera.nudge(cell)
+    elif not (cell and camera.shows(cell)):
+        camera.reveal(figure, cell)
 
 
 def _frame(scene: Scene, last: Scene | None) -> None:
@@ -76,6 +87,8 @@ def _scroll(scene: Scene, last: Scene | None) -> None:
     """A new board or tab starts at its top, and a narrow screen's map shows the lit box."""
     if last and last.state.selection != scene.state.selection:
         dom.get("board").scrollTop = 0
+        if scene.state.selection and dom.window.scrollY:  # a phone, scrolled down to its lesson
+            dom.get("stage").scrollIntoView(dom.options(block="nearest"))
     if last and last.state.view != scene.state.view:
         dom.get("view").scrollTop = 0
     lit = dom.get("map").querySelector("[aria-current]:not(.block-node)")
@@ -97,7 +110,7 @@ def _heatmaps(scene: Scene, last: Scene | None) -> bool:
 
 def _sizes(scene: Scene) -> list[object]:
     figures = [scene.figures[name] for name in scene.on_canvas]
-    return [(each.grid.values.shape, each.comparison is None) for each in figures]
+    return [(each.grid.values.shape, [*map(size, each.comparison or ())]) for each in figures]
 
 
 def light(scene: Scene, inputs: Sequence[Region] | None = None) -> None:

@@ -65,6 +65,7 @@ async def compose(
     Whatever `last` already holds is not asked for again.
     """
     selected_before = last.state.selection if last else None
+    known = _still_true(last, state) if last else {}
     if last and (last.state.setup, last.state.lang) != (state.setup, state.lang):
         last = None
     outline: Outline = last.outline if last else await ask(core.outline, state.setup)
@@ -87,7 +88,7 @@ async def compose(
         *([attention.name] if attention else []),
     ]
     frames = {name: _frame(state, entries[name], heads, name == current) for name in wanted}
-    figures = await _figures(state, frames, entries, heads, ask, last, compare)
+    figures = await _figures(state, frames, entries, heads, ask, known, compare)
     board, neuron = await _derivation(state, figures[current].grid, ask, last)
     attention_name = attention.name if attention else None
     return Scene(
@@ -103,6 +104,24 @@ async def compose(
         board,
         neuron,
     )
+
+
+def _still_true(last: Scene, state: State) -> Mapping[str, Figure]:
+    """Weights outlast a sentence, and all but the last steps outlast a sampling setting."""
+    old, new = last.state.setup, state.setup
+    if (last.state.lang, old.design) != (state.lang, new.design):
+        return {}
+    if old == new:
+        return last.figures
+    if new.design.has_code:  # it may give other numbers each time that it runs
+        return {}
+    same_text = replace(old, sampling=new.sampling) == new
+    return {
+        name: figure
+        for name, figure in last.figures.items()
+        if not (entry := last.entries[name]).line
+        or (same_text and stages.sublayer(entry) != "next")
+    }
 
 
 def _shelved(shelves: Sequence[Shelf]) -> list[str]:
@@ -171,10 +190,9 @@ async def _figures(
     entries: Mapping[str, Entry],
     heads: int,
     ask: Ask,
-    last: Scene | None,
+    known: Mapping[str, Figure],
     compare: Compare | None,
 ) -> dict[str, Figure]:
-    known = last.figures if last else {}
     figures = {
         name: known[name]
         for name, frame in frames.items()

@@ -10,6 +10,7 @@ from anatomy.views import Board, Cell, Entry, Region
 from web import bars
 from web.scene import Scene
 
+_BESIDE = 16  # columns of a result, past which its weights go under it and not beside it
 _MOST_LINES = 12  # words on a side of the attention map, before it becomes an image
 
 
@@ -122,7 +123,7 @@ def world(scene: Scene, contents: Mapping[str, Markup]) -> Markup:
             "div",
             frames(shelf.results, "results"),
             frames(shelf.weights, "weights"),
-            class_="shelf",
+            class_="shelf wide" if shelf.results[0].shape[-1:] > (_BESIDE,) else "shelf",
         )
         for shelf in scene.shelves
     )

@@ -24,7 +24,8 @@ def scale_of(values: np.ndarray) -> Scale:
     sizes = np.sort(sizes[np.isfinite(sizes) & (sizes > 0)])
     if not sizes.size:
         return Scale("signed")
-    if values.ndim and flat.min() >= 0 and np.abs(values.sum(axis=-1) - 1).max() < 1e-3:
+    is_wiring = values.ndim == 2 and sizes[0] == 1  # such as an identity matrix of weights
+    if values.ndim and not is_wiring and flat.min() >= 0 and np.abs(values.sum(axis=-1) - 1).max() < 1e-3:
         return Scale("share")
     limit = min(float(sizes[-1]), 3 * float(sizes[int(0.99 * sizes.size)]), 1e300)
     # Rounded up, so that the legend is short and gives away no cell of an exercise.

@@ -94,13 +94,17 @@ def _navigator(figure: Figure, overview: np.ndarray, lang: Language) -> Markup:
         f"top:{window.top / rows:.2%};left:{window.left / columns:.2%};"
         f"height:{window.rows / rows:.2%};width:{window.columns / columns:.2%}"
     )
-    shown = say(
-        lang,
-        "page.window",
-        rows=f"{window.top}–{window.top + window.rows - 1}",
-        columns=f"{window.left}–{window.left + window.columns - 1}",
-    )
+    shown = [
+        f"{say(lang, key)} {first}–{first + count - 1}"
+        for key, first, count, size in (
+            ("page.rows", window.top, window.rows, rows),
+            ("page.columns", window.left, window.columns, columns),
+        )
+        if count < size
+    ]
     image, note = overview_image(figure, overview, lang)
+    frame = tag("span", class_="porthole", style=porthole)
+    overview_box = tag("div", image, frame, class_="overview", data_overview=grid.step)
     search = tag(
         "input",
         id=f"search-{grid.step}",
@@ -113,14 +117,8 @@ def _navigator(figure: Figure, overview: np.ndarray, lang: Language) -> Markup:
     )
     return tag(
         "div",
-        tag(
-            "div",
-            image,
-            tag("span", class_="porthole", style=porthole),
-            class_="overview",
-            data_overview=grid.step,
-        ),
-        tag("p", shown, tag("br") if note else None, note, class_="muted"),
+        tag("div", overview_box, style=f"height:{min(12 + 12 * rows, 120)}px"),
+        tag("p", ", ".join(shown), tag("br") if note else None, note, class_="muted"),
         tag("form", search, data_action="search", data_link_step=grid.step),
         class_="navigator",
     )

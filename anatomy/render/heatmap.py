@@ -14,7 +14,7 @@ from anatomy.views import Cell, Grid, Index, Region, Scale, Window
 WIDTH, HEIGHT = 50, 24  # of a cell
 _LINE = 12  # of a column's heading
 _LEGEND = 44
-_NARROWED = ' textLength="46" lengthAdjust="spacingAndGlyphs"'
+_NARROWED = ' textLength="44" lengthAdjust="spacingAndGlyphs"'
 _FRAME = {"fill": "none", "stroke": "#888", "stroke_opacity": "0.45"}
 
 
@@ -156,7 +156,9 @@ def _cells(
 ) -> list[str]:
     """The markup of each row. This loop is most of a redraw, so it formats strings directly."""
     paints = _paints(grid.scale.kind)
-    shades = colour.shades(grid.values, grid.scale).tolist()
+    shades = np.where(
+        grid.values == 0, len(paints) - 1, colour.shades(grid.values, grid.scale)
+    ).tolist()
     texts = [[number(value) if value else "0.000" for value in row] for row in grid.values.tolist()]
     for row, column in places(grid, hidden):
         shades[row][column], texts[row][column] = colour.INFINITE, "?"
@@ -181,7 +183,7 @@ def _cells(
         spoken = f"{words}, " if rank > 1 else ""
         cells = [
             f'{start}{end}" aria-label="{spoken}{column}: {text}"><rect x="{x}{paints[shade]}'
-            f'{middle}"{_NARROWED if len(text) > 7 else ""}>{text}</text></g>'
+            f'{middle}"{_NARROWED if len(text) > 6 else ""}>{text}</text></g>'
             for (end, column, x, middle), shade, text in zip(
                 columns, shades[row], texts[row], strict=True
             )
@@ -194,11 +196,13 @@ def _cells(
 
 @cache
 def _paints(kind: str) -> list[str]:
-    """What stands between a cell's two x's, for each shade. On white, zeros recede into grey."""
+    """What stands between a cell's two x's, for each shade. The last is for zero, which recedes."""
     return [
-        f'" width="{WIDTH}" height="{HEIGHT}" fill="{fill}"/>'
-        f'<text y="17" fill="{"#666b74" if fill == "#ffffff" else ink}" x="'
-        for fill, ink in zip(colour.fills(kind), colour.inks(kind), strict=True)
+        f'" width="{WIDTH}" height="{HEIGHT}" fill="{fill}"/><text y="17" fill="{ink}" x="'
+        for fill, ink in (
+            *zip(colour.fills(kind), colour.inks(kind), strict=True),
+            ("#fff", "#6f747d"),
+        )
     ]
 
 

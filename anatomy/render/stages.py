@@ -65,6 +65,8 @@ def stage_of(outline: Outline, name: str) -> Stage:
 def attention_near(outline: Outline, stage: Stage | None = None) -> Entry | None:
     """The attention weights that belong with a stage: its own sublayer's, or the last before it."""
     every = stages(outline)
+    if stage is None and len(outline.target_tokens) > 1:  # a translation shows in cross-attention
+        stage = next((each for each in every if ".cross." in each.main), None)
     at = every.index(stage) if stage in every else 0
     before, after = every[: at + 1][::-1], every[at:]
     looks_ahead = stage is None or stage.kind in ("embed", "qkv")

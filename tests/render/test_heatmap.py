@@ -79,6 +79,7 @@ def test_signed_values_run_from_blue_through_white_to_red():
 def test_only_rows_that_sum_to_one_get_one_hue():
     assert colour.scale_of(np.array([[0.2, 0.8], [1, 0]])) == Scale("share")
     assert colour.scale_of(np.array([[0.2, 0.7], [1, 0]])).kind == "signed"
+    assert colour.scale_of(np.eye(3)).kind == "signed"
 
 
 def test_an_outlier_does_not_bleach_the_rest():

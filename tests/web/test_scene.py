@@ -107,6 +107,15 @@ def test_a_click_asks_for_no_heatmap_again():
     assert all(second.figures[name] is figure for name, figure in first.figures.items())
 
 
+@pytest.mark.parametrize("step", ["0.Q", "0.attn", "logits", "next_probs"])
+@pytest.mark.parametrize("change", [{"text": "猫 は"}, {"sampling": Sampling(0.3, 2)}])
+def test_what_is_kept_from_the_last_scene_is_still_true(step, change):
+    setup = Setup(Design("japanese-gpt"))
+    last, setup = scene_of(setup=setup, step=step), replace(setup, **change)
+    kept, fresh = scene_of(last=last, setup=setup, step=step), scene_of(setup=setup, step=step)
+    assert all(screen.plate(kept, name) == screen.plate(fresh, name) for name in fresh.figures)
+
+
 @pytest.mark.parametrize(("step", "cell"), [("attn", (0, 0, 3)), ("attn_out", (0, 0, 0))])
 def test_a_hidden_cell_is_nowhere_on_the_screen(step, cell):
     def everything(**fields):
