@@ -21,8 +21,8 @@ def html(found: Embeddings, lang: Language, hidden: Collection[Cell] = ()) -> Ma
     return join(
         map(notice, found.notes),
         vectors(rows, found.dims, "", lang, hidden),
-        tag("div", _pairs(found.pairs, lang), lists, class_="decoding-lists"),
         _verdict(found.analogy, inputs, lang) if found.analogy else None,
+        tag("div", _pairs(found.pairs, lang), lists, class_="decoding-lists"),
         caption(say(lang, "embeddings.about")),
     )
 

@@ -9,7 +9,7 @@ from anatomy.render.heatmap import link, number
 from anatomy.render.markup import Child, Markup, join, tag
 from anatomy.views import Cell
 
-_LABELLED = 0.06  # a narrower stretch has no room for its word
+_LETTER = 0.025  # about how much of the line a byte of a word takes to write
 
 
 def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
@@ -24,7 +24,9 @@ def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> M
     if forecast.others:
         others = say(lang, "generate.others", count=f"{forecast.others:,}")
         title = tag("th", others, scope="row", class_="muted")
-        rows.append(tag("tr", title, tag("td", _bar(forecast.others_share))))
+        rows.append(
+            tag("tr", title, tag("td", _bar(forecast.others_share)), class_="decoding-rest")
+        )
     return join(
         None if forecast.final else notice(say(lang, "generate.no_step")),
         table(head, rows, "decoding-bars"),
@@ -85,7 +87,7 @@ def line(forecast: Forecast, lang: Language) -> Markup:
     stretches = (
         tag(
             "span",
-            each.word if each.stop - each.start >= _LABELLED else "",
+            each.word if each.stop - each.start >= _LETTER * len(each.word.encode()) else "",
             style=f"left:{each.start:.3%};width:{each.stop - each.start:.3%}",
             class_="decoding-hit" if each is drawn else None,
         )

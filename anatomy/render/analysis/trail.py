@@ -35,7 +35,9 @@ def _turn(turn: Turn, n: int, place: int, lang: Language) -> Markup:
         how = say(lang, "generate.by_hand")
         if pick.number is not None:
             how = say(lang, "generate.drawn", number=number(pick.number))
-        record = [tag("small", f"p = {number(pick.score.value)}"), tag("small", how)]
+        share = pick.score.value
+        chance = "p < 0.001" if 0 < share < 0.001 else f"p = {number(share)}"
+        record = [tag("small", chance), tag("small", how)]
     return tag(
         "button",
         tag("span", turn.word),
