@@ -91,8 +91,8 @@ class Writer:
         known = _known(read)
         places = []
         for axis, place in enumerate(read.index):
-            if node.shape[axis] == 1 and not is_shown(node) and node.kind != "input":
-                continue  # an axis that keepdims left behind
+            if node in self.formulas.names and self.formulas.is_idle(node, axis):
+                continue
             word = self.words(node, axis, known)[0] if with_words and type(place) is Number else ""
             places.append(Math("word", word) if word else notation.write(place))
         name, link = Math("name", self.name(node)), self._link(read) if with_words else None

@@ -19,7 +19,7 @@ from anatomy.explain.expression import (
     Series,
     Var,
 )
-from anatomy.trace.graph import Node
+from anatomy.trace.graph import Node, unravel
 
 Places = Mapping[Var, Any]
 
@@ -80,7 +80,7 @@ class Evaluator:
         """Every term of a reduction, along a new first axis."""
         sizes = [var.size for var in expr.over]
         count = np.arange(math.prod(sizes)).reshape(-1, *[1] * rank)
-        places = {**places, **dict(zip(expr.over, np.unravel_index(count, sizes), strict=True))}
+        places = {**places, **dict(zip(expr.over, unravel(count, sizes), strict=True))}
         included: Any = True
         if expr.op == "cumsum" and expr.at:
             included = count <= self.value(expr.at, places, rank, active)

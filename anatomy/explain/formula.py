@@ -70,6 +70,11 @@ class Formulas:
     def is_part(self, node: Node) -> bool:
         return node in self.names and node.kind not in _LEAVES
 
+    def is_idle(self, part: Node, axis: int) -> bool:
+        """Whether an axis is one that keepdims left behind, which is not written."""
+        used = self._uses.get(part)
+        return part.shape[axis] == 1 and not (used and type(used[axis]) is Var)
+
     def of(self, node: Node, cell: tuple[int, ...] = ()) -> Formula:
         """`cell` matters only for a part that was put together piece by piece."""
         if is_piecewise(node):
@@ -85,12 +90,13 @@ class Formulas:
         if node is self.step:
             index = tuple(map(Var, node.shape, letters(node)))
         else:
-            index = tuple(Var(size) if size > 1 else Number(0) for size in node.shape)
+            sizes = enumerate(node.shape)
+            index = tuple(Number(0) if self.is_idle(node, k) else Var(n) for k, n in sizes)
         body = self._inside(node, index)
         taken: set[str] = set()
-        for var, used in itertools.zip_longest(index, self._uses.get(node, ())):
+        for var, at in itertools.zip_longest(index, self._uses.get(node, ())):
             if isinstance(var, Var):
-                wanted = var.letter or getattr(used, "letter", "")
+                wanted = var.letter or getattr(at, "letter", "")
                 _give_letter(var, body, taken, wanted)
         _give_letters(body, taken)
         return Formula(index, body)

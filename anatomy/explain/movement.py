@@ -10,7 +10,7 @@ import numpy as np
 from anatomy.explain import closed_form
 from anatomy.explain.closed_form import Form
 from anatomy.explain.expression import Index, Number, Read, apply
-from anatomy.trace.graph import Move, Node
+from anatomy.trace.graph import Move, Node, unravel
 
 MAX_CASES = 4  # a move from more sources than this is explained one cell at a time
 
@@ -75,7 +75,7 @@ class Movement:
         source = self.node.args[owner]
         if owner == 0 and self.move.writes:  # what was not written to stays where it was
             return Case(holds, source, tuple(map(itemgetter, range(len(source.shape)))))
-        tables = np.unravel_index(np.where(chosen, places, 0), source.shape) if source.shape else ()
+        tables = unravel(np.where(chosen, places, 0), source.shape) if source.shape else ()
         forms = (self._fitted(np.asarray(t), chosen if chosen.ndim else None) for t in tables)
         return Case(holds, source, tuple(forms))
 

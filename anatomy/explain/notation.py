@@ -59,7 +59,7 @@ def figure(value: Any, exact: bool = False) -> str:
     value = float(value) + 0.0
     if not math.isfinite(value):
         return {math.inf: "∞", -math.inf: "-∞"}.get(value, "NaN")
-    short = f"{value:.6g}"
+    short = f"{value:.10g}" if exact and abs(value) < 1e6 else f"{value:.6g}"
     if float(short) == value and (exact or len(short.lstrip("-")) <= 5 or value.is_integer()):
         return short
     if abs(value) < 1e-4:

@@ -1,8 +1,10 @@
 """The record of a run: one node for each whole array."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
+
+import numpy as np
 
 Kind = Literal[
     "step",  # an assignment with a shape comment; it has no args where it cannot be explained
@@ -57,6 +59,11 @@ class StepFacts:
     letters: tuple[str, ...]
     functions: tuple[str, ...]
     doubt: str = ""  # the catalogue key of why it cannot be explained
+
+
+def unravel(flat: np.ndarray, shape: Sequence[int]) -> tuple[np.ndarray, ...]:
+    """`np.unravel_index`, which in numpy 2.4 goes wrong on a column of over 8,192 places."""
+    return tuple(axis.reshape(flat.shape) for axis in np.unravel_index(flat.ravel(), shape))
 
 
 def is_shown(node: Node) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from anatomy.trace.graph import Kind, Node
+from anatomy.trace.graph import Kind, Node, unravel
 from anatomy.trace.source import FILENAME
 
 MAX_NODES = 200_000
@@ -113,7 +113,7 @@ class Traced:
         self.writes += 1
         if (base := self.base) is not None:
             places = self.take(np.arange(base.raw.size).reshape(base.raw.shape))
-            base[np.unravel_index(places, base.raw.shape)] = Traced(node, raw)  # type: ignore[index]
+            base[unravel(np.asarray(places), base.raw.shape)] = Traced(node, raw)  # type: ignore[index]
             self.seen = base.writes
 
     @property  # type: ignore[misc]

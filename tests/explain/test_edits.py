@@ -139,3 +139,11 @@ def test_a_model_with_no_names_but_the_last_has_a_small_formula_whose_parts_open
     assert len(derivation.general) < 600
     assert {name.rpartition(".")[2] for name, _ in derivation.inputs} >= {"W_E", "W_Q", "W_2"}
     assert run.explain("ln2_out:attn", 0, 0, 2).value == pytest.approx(0.977, abs=5e-4)
+
+
+def test_a_sum_of_more_terms_than_numpys_buffer_holds_is_recomputed():
+    run = run_with(
+        SUM, lines("wide = np.sin(np.arange(20_000))  # [v]", "p = softmax(wide)  # [v]", SUM)
+    )
+    assert_derives(run, "p", (12_345,))
+    assert len(run.explain("p", 0).inputs) == 20_000
