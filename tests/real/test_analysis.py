@@ -47,5 +47,5 @@ def test_a_typed_word_means_the_token_that_people_expect():
     gpt2 = anatomy.load(GPT2).preset.tokenizers["decoder"]
     labels = [gpt2.vocabulary[word_id(gpt2, word)] for word in ("king", ".", "<|endoftext|>")]
     assert labels == ["␣king", ".", "<|endoftext|>"]
-    with pytest.raises(TextError, match="not in this model's vocabulary"):
+    with pytest.raises(TextError, match="not in this model’s vocabulary"):
         word_id(anatomy.load(BERT).preset.tokenizers["encoder"], "cat 🙂")
