@@ -72,8 +72,10 @@ class Formulas:
 
     def is_idle(self, part: Node, axis: int) -> bool:
         """Whether an axis is one that keepdims left behind, which is not written."""
-        used = self._uses.get(part)
-        return part.shape[axis] == 1 and not (used and type(used[axis]) is Var)
+        used, inner = self._uses.get(part), part.args[0] if part.kind == "local" else part
+        is_kept = inner.kind == "reduce" and len(inner.args[0].shape) == len(part.shape)
+        has_letter = used and type(used[axis]) is Var and not (is_kept and axis in inner.detail)
+        return part.shape[axis] == 1 and not has_letter
 
     def of(self, node: Node, cell: tuple[int, ...] = ()) -> Formula:
         """`cell` matters only for a part that was put together piece by piece."""

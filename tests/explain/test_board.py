@@ -58,7 +58,8 @@ def test_a_repeated_word_is_told_apart_by_its_place():
 )
 def test_the_general_form_keeps_its_letters_with_one_token_or_one_head(preset, text):
     run = anatomy.load(preset).run(text)
-    assert run.explain("scores", 0, 0, 0).general == RUN.explain("scores", 0, 0, 0).general
+    for step in ("scores", "attn"):
+        assert run.explain(step, 0, 0, 0).general == RUN.explain(step, 0, 0, 0).general
     assert run.labels("attn", 2) == ["猫"]
 
 
