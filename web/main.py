@@ -1,7 +1,9 @@
 """Starts the page: takes over the first view, and shows what the address names."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from anatomy.errors import AnatomyError
 from anatomy.views import Design
 from web import address, app, controls, dom, events, exporting, gestures, panels, runtime
 
@@ -28,7 +30,9 @@ async def main() -> None:
         app.spawn(_open(keys))
     elif target := runtime.early_click():
         events.click(target)
-    app.spawn(app.load("course"))
+    # Nobody is waiting for this: the page stays ready, and a click on the course would try again.
+    with suppress(AnatomyError):
+        await app.load("course")
 
 
 async def _open(keys: dict[str, str]) -> None:

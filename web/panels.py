@@ -9,7 +9,7 @@ from web.state import State
 # Each panel is the package web.<name>, and owns these keys of the address.
 PANELS: dict[str, tuple[str, ...]] = {
     "editing": ("work", "share"),
-    "course": ("lesson", "exercise", "seed"),
+    "course": ("lesson", "exercise", "seed", "guide"),
     "decoding": (),
     "checkpoints": (),
 }

@@ -19,13 +19,18 @@ _MARKS = ("c8cbd0", "ffd84d")
 
 def scale_of(values: np.ndarray) -> Scale:
     """Rows of shares get one hue. Elsewhere a few outliers must not bleach all the other cells."""
-    flat = np.asarray(values).reshape(-1)
+    flat = np.ravel(values, "K")  # in memory's order, or a transposed matrix would be copied
     sizes = np.abs(flat[:: 1 + 2 * (flat.size // 200_000)].astype(float))
     sizes = np.sort(sizes[np.isfinite(sizes) & (sizes > 0)])
     if not sizes.size:
         return Scale("signed")
     is_wiring = values.ndim == 2 and sizes[0] == 1  # such as an identity matrix of weights
-    if values.ndim and not is_wiring and flat.min() >= 0 and np.abs(values.sum(axis=-1) - 1).max() < 1e-3:
+    if (
+        values.ndim
+        and not is_wiring
+        and flat.min() >= 0
+        and np.abs(values.sum(axis=-1) - 1).max() < 1e-3
+    ):
         return Scale("share")
     limit = min(float(sizes[-1]), 3 * float(sizes[int(0.99 * sizes.size)]), 1e300)
     # Rounded up, so that the legend is short and gives away no cell of an exercise.
