@@ -8,6 +8,7 @@ import numpy as np
 
 from anatomy import wire
 from anatomy.errors import FormatError, PresetError
+from anatomy.nesting import shallow
 from anatomy.presets import checks
 from anatomy.presets.preset import Preset, Tokenizer
 from anatomy.text import MAX_TOKENS, WordTokenizer
@@ -44,7 +45,7 @@ class Header:
 
 def parse(text: str) -> dict[str, Any]:
     try:
-        document = json.loads(text, object_pairs_hook=_object)
+        document = json.loads(shallow(text), object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         raise PresetError("error.preset.json", line=error.lineno, column=error.colno) from None
     except (RecursionError, ValueError):  # nested without end, or a number of thousands of digits

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from anatomy import guard, wire
 from anatomy.errors import FormatError
+from anatomy.nesting import shallow
 from anatomy.presets.library import file_text
 from anatomy.views import Index, Setup
 
@@ -62,7 +63,7 @@ def check_size(size: int) -> None:
 
 def read_json(text: str) -> object:
     try:
-        return json.loads(text)
+        return json.loads(shallow(text))
     except (ValueError, RecursionError) as error:
         raise FormatError("error.work_json", reason=error) from None
 

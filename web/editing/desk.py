@@ -53,6 +53,11 @@ def current() -> Saved:
     return shelf.get(name) or Saved(Work(setup), Drafts.of(setup.design))
 
 
+def drafts() -> Drafts:
+    """What the editor holds. Code that waits for consent never reaches it."""
+    return Drafts() if current().waiting else current().drafts
+
+
 def _next_name() -> str:
     return name if _coming is None or _coming.name is None else _coming.name
 
@@ -75,8 +80,8 @@ def _save_lessons(texts: dict[str, str]) -> None:
     _save(replace(saved, work=check(replace(saved.work, lessons=texts))))
 
 
-def save_drafts(drafts: Drafts) -> None:
-    _save(replace(current(), drafts=drafts))
+def save_drafts(typed: Drafts) -> None:
+    _save(replace(current(), drafts=typed))
 
 
 def _save(saved: Saved) -> None:

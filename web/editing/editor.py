@@ -15,6 +15,7 @@ from web.editing.codemirror import Editor
 from web.editing.parts import FILES, button, diff
 from web.state import State
 
+_TYPING_PAUSE = 0.2  # seconds
 _FRAME = join(
     tag("div", id=f"editing-{part}") for part in ("bar", "offer", "text", "status", "output")
 )
@@ -61,7 +62,7 @@ class Dock:
         draft = None if text == getattr(self.shipped, file) else text
         desk.save_drafts(replace(desk.current().drafts, **{file: draft}))
         if file == "source":
-            lines.mark_soon(self.editors[file], self.draw_status)
+            lines.mark(self.editors[file], self.draw_status, _TYPING_PAUSE)
 
     async def follow(self) -> None:
         """Shows the open work's texts, which a preset, a link or Restore may have replaced."""
@@ -74,7 +75,7 @@ class Dock:
                 original = await worker.ask(texts, replace(made, recipe=None))
                 found = replace(found, recipe=original.recipe)
             self.shipped, self._shipped_for = found, made
-        drafts = desk.current().drafts
+        drafts = desk.drafts()
         for file, editor in self.editors.items():
             draft = getattr(drafts, file)
             text = (getattr(self.shipped, file) or "") if draft is None else draft
@@ -82,16 +83,16 @@ class Dock:
                 editor.load(text)
                 self.error = None
                 if file == "source":
-                    lines.mark(editor)
+                    lines.mark(editor, self.draw_status)
         self.draw()
 
     def text(self, file: str) -> str | None:
         """None where the preset has no recipe."""
-        exists = getattr(self.shipped, file) or getattr(desk.current().drafts, file) is not None
+        exists = getattr(self.shipped, file) or getattr(desk.drafts(), file) is not None
         return self.editors[file].text if exists else None
 
     def typed_design(self) -> Design:
-        drafts = desk.current().drafts
+        drafts = desk.drafts()
         return replace(app.state.setup.design, source=drafts.source, recipe=drafts.recipe)
 
     async def run(self, text: str | None = None) -> None:

@@ -2,14 +2,19 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 
-from anatomy.trace.source import step_lines
+from anatomy.engine.editing import marked_lines
+from anatomy.errors import AnatomyError
+from anatomy.views import Design
 from anatomy.work.diff import moved
-from web import app
+from web import app, worker
+from web.editing import desk
 from web.editing.codemirror import Editor
 
-_PAUSE_SECONDS = 0.15
 _timer: asyncio.TimerHandle | None = None
+_task: asyncio.Future[None] | None = None  # held, or it could be collected while it waits
 _marked: tuple[str, dict[int, str]] = ("", {})
 
 
@@ -19,23 +24,30 @@ def steps(editor: Editor) -> dict[int, str]:
     return found if text == editor.text else {}
 
 
-def mark(editor: Editor) -> None:
+async def _mark(editor: Editor, then: Callable[[], None]) -> None:
     global _marked
-    _marked = editor.text, step_lines(editor.text)
-    if steps(editor):  # a half-typed line does not parse; the other marks stay meanwhile
-        editor.mark_steps(list(steps(editor)))
+    text, is_typed = editor.text, desk.drafts().source is not None
+    design = Design(source=text) if is_typed else replace(app.state.setup.design, source=None)
+    with suppress(AnatomyError):
+        found = dict(await worker.ask(marked_lines, design))
+        if text == editor.text:
+            _marked = text, found
+            if found:  # a half-typed line does not parse; the other marks stay meanwhile
+                editor.mark_steps(list(found))
+            then()
 
 
-def mark_soon(editor: Editor, then: Callable[[], None]) -> None:
+def mark(editor: Editor, then: Callable[[], None], pause: float = 0) -> None:
+    """Marks the steps in the background, once the text has stood for `pause` seconds."""
     global _timer
 
-    def after_pause() -> None:
-        mark(editor)
-        then()
+    def start() -> None:
+        global _task
+        _task = asyncio.ensure_future(_mark(editor, then))
 
     if _timer:
         _timer.cancel()
-    _timer = asyncio.get_event_loop().call_later(_PAUSE_SECONDS, after_pause)
+    _timer = asyncio.get_event_loop().call_later(pause, start)
 
 
 def point(editor: Editor, ran: str, reveal: bool) -> None:
