@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import traceback
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
@@ -172,7 +173,8 @@ async def _prepare(
     if (
         fresh.state.selection and not fresh.entries[fresh.current].line
     ):  # a weight can be typed over
-        await load("editing")
+        with suppress(runtime.DownloadError):
+            await load("editing")
     draw = _views.get(fresh.state.view)
     return fresh, await draw(fresh.state, fresh.outline) if draw else None
 
@@ -218,7 +220,9 @@ async def _start(name: str) -> None:
 
 def _write_address(record: bool) -> None:
     fragment = address.write(state, shown().shorten)
-    if address.keys(fragment) == address.keys(dom.window.location.hash):
+    given = address.keys(dom.window.location.hash)
+    is_default = not given and not record and fragment == address.write(State(lang=state.lang))
+    if is_default or address.keys(fragment) == given:
         return
     history = dom.window.history
     try:

@@ -9,8 +9,8 @@ from anatomy.engine import core, design
 from anatomy.errors import AnatomyError, SettingError
 from anatomy.render import design as design_renderer
 from anatomy.render import stages
-from anatomy.render.heatmap import commas
-from anatomy.views import Cell, Index
+from anatomy.render.heatmap import commas, region_of
+from anatomy.views import Cell, Index, Region
 from web import address, app, dom, framing, paint
 from web.scene import whole
 from web.worker import ask
@@ -27,7 +27,7 @@ MOVES = {
     "End": (0, 2**30),
 }
 
-_hovered: Cell | None = None
+_hovered: tuple[Cell, bool] | None = None  # and whether it is on a heatmap
 _lighting: asyncio.Future[None] | None = None
 _slides: dict[str, Index] = {}  # the latest corner asked of each window, until it is drawn
 _search: tuple[str, str, int] = ("", "", 0)  # the last step and query, and which match it showed
@@ -172,8 +172,9 @@ async def _find(form: Any) -> None:
 
 
 def hover(element: Any) -> None:
+    """A heatmap's cell lights up its inputs, and an operand on the board lights up its cell."""
     global _hovered, _lighting
-    cell = cell_of(element) if element else None
+    cell = (cell_of(element), element.hasAttribute("data-cell")) if element else None
     if cell != _hovered:
         _hovered = cell
         if _lighting is None or _lighting.done():
@@ -183,11 +184,20 @@ def hover(element: Any) -> None:
 async def _light() -> None:
     """One request at a time, always for the latest cell. It never makes the page busy."""
     while True:
-        cell, scene, inputs = _hovered, app.shown(), None
-        if cell and app.wanted is app.state and not (scene.board and scene.board.cell == cell):
-            with suppress(AnatomyError):  # a click on the cell would say what is wrong
-                inputs = await ask(core.inputs, scene.state.setup, cell)
+        hovered, scene = _hovered, app.shown()
+        regions = await _regions(*hovered) if hovered else None
         if app.scene is scene:
-            paint.light(scene, inputs)
-        if cell == _hovered:
+            paint.light(scene, regions)
+        if hovered == _hovered:
             return
+
+
+async def _regions(cell: Cell, is_on_heatmap: bool) -> tuple[Region, ...] | None:
+    """None leaves the board's own inputs lit."""
+    board = app.shown().board
+    if not is_on_heatmap:
+        return (region_of(cell),) if cell.step in app.shown().figures else None
+    if app.wanted is app.state and not (board and board.cell == cell):
+        with suppress(AnatomyError):  # a click on the cell would say what is wrong
+            return await ask(core.inputs, app.state.setup, cell)
+    return None

@@ -53,9 +53,10 @@ async def run(_: Any = None) -> None:
     try:
         await app.update(setup=replace(app.wanted.setup, text=text, target=target, generated=()))
     except TextError:
-        box.classList.add("unread")
+        (target_box if dom.document.activeElement == target_box else box).classList.add("unread")
         raise
-    box.classList.remove("unread")
+    for each in filter(None, (box, target_box)):
+        each.classList.remove("unread")
 
 
 @app.on_change
@@ -95,7 +96,7 @@ async def _word(chip: Any) -> None:
 async def _erase(_: Any) -> None:
     box = dom.get("text")
     words = box.value.split() if box.classList.contains("unread") else app.shown().outline.tokens
-    box.value = " ".join([word for word in words if word != "<start>" and word != "<end>"][:-1])
+    box.value = " ".join([word for word in words if not word.startswith("<")][:-1])
     if box.value:
         await run()
     else:

@@ -107,7 +107,7 @@ def _move_focus(cell: Any, down: int, right: int) -> None:
 
 def _hover(event: Any) -> None:
     if not gestures.is_dragging():
-        cells.hover(event.target.closest("[data-cell]"))
+        cells.hover(event.target.closest("[data-cell], #derivation [data-link-cell]"))
 
 
 def _drag_over(event: Any) -> None:

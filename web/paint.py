@@ -10,7 +10,6 @@ from anatomy.views import Cell, Region
 from web import bars, camera, dom, screen
 from web.scene import Scene
 
-
 # Each way of drawing some slots, and what of a scene it depends on.
 _PAINTERS: tuple[tuple[Callable[[Scene], Mapping[str, Markup]], Callable[[Scene], object]], ...] = (
     (

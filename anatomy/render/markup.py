@@ -53,7 +53,7 @@ def _pieces(children: Iterable[Child], found: list[str]) -> list[str]:
         elif child is None or child is False:
             continue
         elif hasattr(child, "__iter__"):
-            _pieces(child, found)  # type: ignore[arg-type]
+            _pieces(child, found)
         else:
             found.append(_escape(str(child)))
     return found

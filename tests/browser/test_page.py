@@ -131,6 +131,8 @@ def test_hover_frames_exactly_the_inputs(page):
         assert box["width"] == pytest.approx(8 * row["width"], abs=6)
     page.hover("h1")
     expect(page.locator('[data-step="Q"] .input')).to_have_count(0)
+    page.hover('#derivation [data-link-cell="0,0,3"] >> nth=0')
+    expect(page.locator('[data-step="scores"] .input')).to_have_attribute("width", "50")
 
 
 def test_back_and_forward_retrace_the_views(page):
