@@ -8,6 +8,7 @@ from anatomy.course.keys import key_of
 from anatomy.course.reader import read
 from anatomy.course.script import HOME, REAL, Problem, Reading, Script
 from anatomy.course.syntax import parse
+from anatomy.course.values import Ruler
 from anatomy.course.variants import start, variants
 from anatomy.course.world import RunOf, World
 from anatomy.errors import AnatomyError, FormatError
@@ -48,10 +49,11 @@ def _of_script(script: Script, run_of: RunOf, edits: Design, real: bool) -> Iter
     if design.is_checkpoint and not real:
         raise FormatError("course.error.not_loaded", preset=design.preset)
     reported: set[int] = set()
+    rulers: dict[object, Ruler] = {}
     variant = None
     for variant in variants(script, design, run_of):
         base = start(variant, edits, run_of, HOME)
-        found = set(_of_variant(World(variant, run_of, base)))
+        found = dict.fromkeys(_of_variant(World(variant, run_of, base, rulers=rulers)))
         yield from (problem for problem in found if problem.line not in reported)
         reported |= {problem.line for problem in found}
     if variant is None:

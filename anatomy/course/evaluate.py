@@ -25,7 +25,7 @@ from anatomy.course.values import (
     word,
 )
 from anatomy.course.world import World
-from anatomy.errors import FormatError, StepError
+from anatomy.errors import CodeError, FormatError, StepError
 from anatomy.names import resolve
 from anatomy.parameters import count_parameters
 from anatomy.run import Run
@@ -77,7 +77,11 @@ def setup_of(world: World, name: str) -> Setup:
 def _edited(world: World, name: str, setup: Setup) -> Setup:
     scene = world.script.scenes[HOME if name == ORIGINAL else name]
     if scene.example is not None:
-        setup = replace(setup, design=_with_example(scene.example, setup.design, world.run(setup)))
+        try:
+            setup = _with_example(scene.example, setup, world)
+        except CodeError:  # the reader has rewritten the lines that it changes
+            plain = Design(setup.design.preset, setup.design.preset_file)
+            setup = _with_example(scene.example, replace(setup, design=plain), world)
     edits = {edit.cell: edit for edit in setup.design.weight_edits}
     for rule in scene.sets:
         edit = _weight_edit(rule, Scope(world, name, setup=setup))
@@ -85,16 +89,18 @@ def _edited(world: World, name: str, setup: Setup) -> Setup:
     return replace(setup, design=replace(setup.design, weight_edits=tuple(edits.values())))
 
 
-def _with_example(name: str, design: Design, run: Run) -> Design:
+def _with_example(name: str, setup: Setup, world: World) -> Setup:
     from anatomy import examples  # few lessons need it
 
-    before = run.model.source, design.recipe or run.model.preset.recipe
+    design, model = setup.design, world.run(setup).model
+    before = model.source, design.recipe or model.preset.recipe
     source, recipe = examples.apply(examples.find(name), *before)
-    return replace(
+    design = replace(
         design,
         source=design.source if source == before[0] else source,
         recipe=design.recipe if recipe == before[1] else recipe,
     )
+    return replace(setup, design=design)
 
 
 def _weight_edit(rule: Rule, scope: Scope) -> WeightEdit:
@@ -195,7 +201,7 @@ def _index(node: Node, scope: Scope) -> Value:
 
 
 def _cells(name: str, indices: tuple[Node, ...], source: str, scope: Scope) -> Numbers:
-    run, setup = scope.run, scope.current
+    run, preset = scope.run, scope.current.design.preset
     name = resolve(name, [*run.steps, *run.model.preset.weights])
     array = run[name]
 
@@ -203,7 +209,7 @@ def _cells(name: str, indices: tuple[Node, ...], source: str, scope: Scope) -> N
         key = (run, name, axis, lead)
         if key not in scope.world.rulers:
             labels = cache(lambda lang: run.labels(name, axis, lang, lead))
-            whose = f"{setup.design.preset} {run.tokens} {run.axes(name)[axis].meaning}"
+            whose = cache(lambda: f"{preset} {run.tokens} {run.axes(name)[axis].meaning}")
             scope.world.rulers[key] = Ruler(range(array.shape[axis]), labels, whose)
         return scope.world.rulers[key]
 

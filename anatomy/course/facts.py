@@ -7,7 +7,7 @@ from anatomy.course.evaluate import evaluate, is_cells, setup_of
 from anatomy.course.keys import key_of
 from anatomy.course.script import HOME, Fact, Key, Problem, Read, Reading, Span, Stop
 from anatomy.course.syntax import parse
-from anatomy.course.values import MOST_PRINTED, Numbers, holds, printed
+from anatomy.course.values import Numbers, as_numbers, holds, printed, table
 from anatomy.course.world import World
 from anatomy.errors import AnatomyError, FormatError
 
@@ -66,10 +66,9 @@ def _found(world: World, span: Span, key: Key | None, lang: Language) -> Fact:
         return Fact("true" if holds(value) else "false", reads=reads[:MOST_READS])
     if span.is_labelled and not is_direct:
         raise FormatError("course.error.not_pointer")
-    if span.is_labelled:  # a worksheet prints the few cells that a question points at
-        is_few = isinstance(value, Numbers) and value.array.size <= MOST_PRINTED
+    if span.is_labelled:
         is_secret = key is not None and any(map(reads[0].overlaps, key.hidden))
-        return Fact("cells", printed(value, lang) if is_few else "", reads, is_secret=is_secret)
+        return Fact("cells", reads=reads, table=table(as_numbers(value), lang), is_secret=is_secret)
     text = printed(value, lang, span.digits, span.is_percent)
     is_secret = key is not None and (
         any(read.overlaps(h) for read in reads for h in key.hidden if is_direct or read.cell)

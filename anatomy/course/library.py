@@ -15,6 +15,8 @@ from anatomy.errors import FormatError
 
 Shelf = Literal["lesson", "exercise", "guide"]
 
+LARGEST = 4 * LONGEST  # bytes
+
 _FOLDERS: dict[Shelf, tuple[str, str]] = {
     "lesson": ("lessons", ""),
     "exercise": ("lessons", "exercises"),
@@ -68,7 +70,7 @@ def items(shelf: Shelf, lang: Language) -> dict[str, Item]:
     paths = {
         id_of(path): path
         for folder in folders
-        for path in sorted((PRESETS / top / folder / inner).glob("*.md"))
+        for path in sorted((PRESETS / top / folder / inner).glob("[!.]*.md"))
     }
     order = sorted(paths, key=lambda id: (0, int(id), "") if id.isdecimal() else (1, 0, id))
     return {id: Item(shelf, id, text_of(paths[id])) for id in order}
@@ -85,8 +87,13 @@ def id_of(path: Path) -> str:
 
 
 def text_of(path: Path) -> str:
+    if path.stat().st_size > LARGEST:
+        raise FormatError("course.error.long", limit=LONGEST)
+    return decoded(path.read_bytes(), path.name)
+
+
+def decoded(data: bytes, name: str) -> str:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            return file.read(LONGEST + 1)  # one more, so that the reader refuses it
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise FormatError("course.error.encoding", file=path.name) from error
+        raise FormatError("course.error.encoding", file=name) from error

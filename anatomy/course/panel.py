@@ -47,7 +47,7 @@ def panel(sheet: Sheet, situation: Situation, lang: Language) -> Markup:
         class_="course-top",
     )
     related = (
-        button(f"{name(each, lang)}: {each.title}", "course.choose", "link", item=each.name)
+        button(f"{name(each, lang)} · {each.title}", "course.choose", "link", item=each.name)
         for each in situation.related
     )
     write = say(lang, "course.write.edit" if item.is_own else "course.write.copy")
@@ -144,7 +144,8 @@ def _section(section: Section, sheet: Sheet, situation: Situation, context: Cont
         return tag("div", body, class_="course-goal")
     if section.role == "question":
         form = asking.form(section, sheet, situation.attempt, context)
-        return tag("section", _heading(section, context), body, form, class_="course-question")
+        heading = _heading(section, context) if sheet.item.shelf == "lesson" else None
+        return tag("section", heading, body, form, class_="course-question")
     if section.role == "real" and REAL in sheet.stops and REAL not in sheet.readings:
         preset = sheet.stops[REAL].setup.design.preset
         load = button(say(context.lang, "course.real.open", preset=preset), "course.real")
@@ -178,8 +179,9 @@ def _notice(sheet: Sheet, situation: Situation, lang: Language) -> Markup | None
     has_way_back = where != "home" or is_edited
     return tag(
         "div",
-        tag("span", " ".join(filter(None, said))),
-        button(say(lang, "course.back"), "course.back") if has_way_back else None,
+        " ".join(filter(None, said)),
+        " ",
+        button(say(lang, "course.back"), "course.back", "link") if has_way_back else None,
         class_="notice bad" if false or missing else "notice",
         role="status",
     )

@@ -93,7 +93,9 @@ def _span(piece: Piece, span: Span, context: Context) -> Markup:
     label = html(piece.parts, replace(context, is_live=False))
     if fact.kind == "missing":
         why = fact.problem.message.text(lang) if fact.problem else None
-        return tag("span", label or "—", class_="course-missing", title=why)
+        flag = tag("span", say(lang, "course.unchecked"), class_="course-flag")
+        text = tag("span", label or "—", class_="course-missing", title=why)
+        return join(text, flag if label and why else None)
     if fact.is_secret and not context.is_answered and not span.is_labelled:
         return tag("span", "?", class_="course-secret", title=say(lang, "course.secret"))
     style = "course-pointer" if span.is_labelled else "course-number"

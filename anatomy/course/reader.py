@@ -33,7 +33,7 @@ _SETTINGS = re.compile(r"\s*?^--- *\n(.*?)^--- *$", re.DOTALL | re.MULTILINE)
 _BOX = re.compile(r"\[([ xX\u3000ｘ])\]\s*")
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=128)
 def read(text: str) -> Lesson:
     """Raises FormatError only if nothing can be read: too long, unversioned or too new."""
     if len(text) > LONGEST:

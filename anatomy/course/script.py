@@ -119,6 +119,7 @@ class Fact:
     text: str = ""  # the value as printed, or the scene's name
     reads: tuple[Read, ...] = ()
     problem: Problem | None = None
+    table: tuple[tuple[str, ...], ...] = ()  # the few cells of a pointer, with their labels
     is_secret: bool = False  # it would give the question's answer away
 
 

@@ -43,21 +43,22 @@ class Ruler:
     """What lies along one axis of some numbers: which of the whole axis's places, in what order."""
 
     numbers: Sequence[int]
+    # Both are found only when asked for: that takes longer than the run.
     labels: Callable[[Language], Sequence[str]] = lambda lang: ()
-    axis: str = ""
+    axis: Callable[[], str] = str
 
     def places(self, positions: Sequence[int]) -> Places:
         if len(positions) > MOST_PLACES:
             raise FormatError("course.error.cost")
-        en, ja = self.labels("en"), self.labels("ja")
+        en, ja, axis = self.labels("en"), self.labels("ja"), self.axis()
         numbers = (self.numbers[position] for position in positions)
         return Places(
-            tuple(Place(n, Phrase(en[n], ja[n]) if en else Phrase(), self.axis) for n in numbers)
+            tuple(Place(n, Phrase(en[n], ja[n]) if en else Phrase(), axis) for n in numbers)
         )
 
     def position(self, place: Place) -> int:
         label = place.label.text("en")
-        is_ours = place.axis == self.axis or not label or not any(self.labels("en"))
+        is_ours = place.axis == self.axis() or not label or not any(self.labels("en"))
         if place.number is None or not is_ours:
             return self._labelled(label)
         if place.number not in self.numbers:
@@ -158,6 +159,19 @@ def printed(value: Value, lang: Language, digits: int | None = None, percent: bo
         digits = 0 if value.is_whole or percent else 3
     texts = [_decimal(float(x), digits, percent) for x in value.array.flat]
     return f"[{', '.join(texts)}]" if value.array.ndim else texts[0]
+
+
+def table(value: Numbers, lang: Language) -> tuple[tuple[str, ...], ...]:
+    """A few cells as text. The first row and column hold each place's number and label."""
+    if value.array.ndim > 2 or value.array.size > MOST_PRINTED:
+        return ()
+    names = [
+        [f"{p.number} {p.label.text(lang)}" for p in ruler.places(range(len(ruler.numbers))).items]
+        for ruler in value.rulers
+    ]
+    rows, columns = [[""], [""], *names][-2:]
+    cells = ([_decimal(float(x), 3, False) for x in row] for row in np.atleast_2d(value.array))
+    return ("", *columns), *((name, *row) for name, row in zip(rows, cells, strict=True))
 
 
 def _decimal(value: float, digits: int, percent: bool) -> str:

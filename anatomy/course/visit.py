@@ -1,6 +1,7 @@
 """Relates an open lesson to the run on the page: where the reader is, and what follows them."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -22,11 +23,19 @@ def same_run(a: Setup, b: Setup) -> bool:
     return plain(a) == plain(b)
 
 
+def _is_inside(a: Region, b: Region) -> bool:
+    sides = zip(b.start, a.start, a.stop, b.stop, strict=True)
+    return a.step == b.step and all(p <= q and r <= s for p, q, r, s in sides)
+
+
 @dataclass(frozen=True)
 class Visit:
     sheet: Sheet
     home_key: Key | None
     bases: dict[str, Setup]  # what each part of the sheet was read from
+    # The scenes that the lesson has led to. The same run, reached by the reader's own edit or
+    # typing, is theirs: the lesson's numbers must follow it.
+    tour: tuple[Setup, ...] = ()
 
     @property
     def is_task(self) -> bool:
@@ -57,8 +66,11 @@ class Visit:
             return "visiting"
         if any(same_run(setup, base) for base in self.bases.values()):
             return "away"
-        scenes = (self.stop(name).setup for name in self.sheet.stops)
-        return "visiting" if any(same_run(setup, scene) for scene in scenes) else "away"
+        return "visiting" if any(same_run(setup, scene) for scene in self.tour) else "away"
+
+    def led_to(self, scenes: Iterable[str]) -> "Visit":
+        setups = (self.stop(name).setup for name in scenes if name != HOME)
+        return replace(self, tour=tuple(dict.fromkeys((*self.tour, *setups))))
 
     def bases_for(self, setup: Setup) -> dict[str, Setup]:
         """A lesson follows the page, except to its own scenes. An exercise asks about one run."""
@@ -82,7 +94,8 @@ class Visit:
         """The cells of a scene that the reader is asked to look at."""
         facts = self.sheet.facts_of("observe" if self.sheet.item.shelf == "lesson" else "question")
         reads = (read for fact in facts if fact.kind == "cells" for read in fact.reads)
-        return tuple(dict.fromkeys(read.region for read in reads if read.scene == scene))
+        regions = dict.fromkeys(read.region for read in reads if read.scene == scene)
+        return tuple(a for a in regions if not any(_is_inside(a, b) for b in regions if b != a))
 
     def hidden(self, setup: Setup) -> tuple[Cell, ...]:
         """The cells of the page's run that would give the answer away."""

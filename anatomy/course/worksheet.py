@@ -37,7 +37,7 @@ def worksheet(sheets: Sequence[Sheet], seed: str, lang: Language) -> Markup:
 
 
 def _title(sheet: Sheet, lang: Language) -> Markup:
-    return tag("h3", f"{name(sheet.item, lang)}: {sheet.lesson.title}")
+    return tag("h3", f"{name(sheet.item, lang)} · {sheet.lesson.title}")
 
 
 def _question(sheet: Sheet, section: Section, lang: Language) -> Markup:
@@ -48,10 +48,11 @@ def _question(sheet: Sheet, section: Section, lang: Language) -> Markup:
         for piece in walk(section.body)
         if piece.span and piece.span.is_labelled and piece.span in sheet.facts
     )
+    is_task = sheet.key is not None and sheet.key.kind == "design"  # done at the screen
     given = [
-        tag("p", html(piece.parts, context), f": {fact.text}", class_="course-given")
+        _table(html(piece.parts, context), fact.table)
         for piece, fact in pointers
-        if fact.kind == "cells" and fact.text and not fact.is_secret
+        if fact.table and not (fact.is_secret or is_task)
     ]
     return join(
         _title(sheet, lang),
@@ -63,6 +64,14 @@ def _question(sheet: Sheet, section: Section, lang: Language) -> Markup:
         tag("p", asking.instruction(sheet.key, lang) if sheet.key else "", class_="muted"),
         tag("p", say(lang, "course.ask.answer"), class_="course-blank"),
     )
+
+
+def _table(caption: Markup, rows: Sequence[Sequence[str]]) -> Markup:
+    head, *body = rows
+    names = (tag("th", name.strip().replace(" ", "\n", 1)) for name in head)
+    lines = (tag("tr", tag("th", name), (tag("td", x) for x in row)) for name, *row in body)
+    table = tag("table", tag("caption", caption), tag("tr", names), lines)
+    return tag("div", table, class_="course-given course-scroll", tabindex=0)
 
 
 def _answer(sheet: Sheet, section: Section, lang: Language) -> Markup:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+import anatomy
 from anatomy.catalogue import say
 from anatomy.course import library, progress, reader
 from anatomy.course.progress import Progress, Record
@@ -12,7 +13,9 @@ from anatomy.course.script import HOME
 from anatomy.engine import course
 from anatomy.engine.cache import run_of
 from anatomy.views import Design
-from tests.browser.driving import settle, visit
+from tests.browser.driving import new_page, settle, visit
+from tests.checkpoints import tiny
+from tests.checkpoints.in_browser import AGREE, agree, site_with_hub
 
 # Clicks each reference in turn, and notes where the page went. One call a lesson keeps it quick.
 FOLLOW = """async () => {
@@ -188,13 +191,24 @@ def test_another_sentence_is_said_to_break_a_lesson_and_the_way_back_mends_it(sh
     assert page.locator("#lesson .course-missing, #lesson .course-head .notice").count() == 0
 
 
+def test_an_edit_changes_a_lessons_numbers_and_strikes_out_what_it_makes_false(shared_page):
+    page = shared_page
+    visit(page, "lesson=7&step=W_Q&cell=2,1&lang=en")
+    page.fill("#board-tools input", "0")
+    page.press("#board-tools input", "Enter")
+    settle(page)
+    assert "0.912" not in page.inner_text("#lesson")
+    assert page.locator("#lesson .course-false").count() > 0
+    click(page, "[data-action='course.back']")
+    assert "0.912" in page.inner_text("#lesson")
+    assert page.locator("#lesson .course-false").count() == 0
+
+
 def test_the_guide_and_the_worksheet_print_without_the_page(shared_page):
     page = shared_page
     for lang in ("en", "ja"):
-        visit(page, f"lang={lang}")
-        tab(page, "guide")
         for id, item in library.items("guide", lang).items():
-            click(page, f"#course-page-{id}")
+            visit(page, f"guide={id}&lang={lang}")
             assert page.inner_text("#course-paper h2") == item.title
             assert page.locator("#course-paper :is(.course-missing, .course-false)").count() == 0
     tab(page, "worksheet")
@@ -276,3 +290,35 @@ def test_a_design_is_checked_by_running_the_edit_and_a_class_is_marked(open_page
         ("claims.json", "", ""),
     ]
     assert page.title() != "ran"
+
+
+def test_a_part_on_a_real_model_downloads_nothing_until_asked(browser, site_folder):
+    real = """## Real model
+```scene real
+preset: tiny/gpt2
+text: the cat
+show: 0.attn[0, 1, 0]
+```
+It gives {0.attn[0, 1, 0]}.
+"""
+    expected = anatomy.load(tiny.FOLDER / "gpt2").run("the cat")["0.attn"][0, 1, 0]
+    with site_with_hub(site_folder, {"tiny/gpt2": tiny.FOLDER / "gpt2"}) as (host, hub):
+        page = new_page(browser, host, origins=[hub.url])
+        page.goto(host.url)
+        settle(page)
+        page.evaluate(DROP, {"mine.md": OWN + real})
+        settle(page)
+        page.click("#course-real summary")
+        assert "It gives —" in page.inner_text("#course-real")
+        assert not hub.requests
+        page.click("[data-action='course.real']")
+        page.wait_for_selector(AGREE)
+        assert "model.safetensors" not in hub.downloads()
+        agree(page)
+        assert f"It gives {expected:.3f}" in page.inner_text("#course-real")
+        assert "cell=0,1,0" in page.url
+        assert "It is 0.977" in page.inner_text("#lesson")
+        click(page, "[data-action='course.back']")
+        assert "preset=japanese-mini" in page.url
+        page.context.close()
+    assert not [problem for problem in page.problems if "404" not in problem]

@@ -119,6 +119,7 @@ def test_a_worksheet_gives_answers_only_in_its_key(sheet):
         "What?", "From [the scores]{scores[0, 0, :]}?"
     )
     questions, key = str(worksheet([sheet(body)], "1", "en")).split("Answer key")
+    assert "3\n花" in questions
     assert ("4.442" in questions, "0.91" in questions, "0.91" in key) == (True, False, True)
 
 

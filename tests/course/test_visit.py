@@ -31,14 +31,16 @@ def test_a_lesson_follows_the_page_except_to_its_own_scenes(visit):
     home, bare = visit.sheet.home, visit.stop("bare").setup
     other, real = replace(home, text="私は猫が好き"), Setup(Design("some/model"), "Another text")
     assert visit.whereabouts(replace(home, text=home.text.replace(" ", ""))) == "home"
-    assert (visit.whereabouts(bare), visit.bases_for(bare)) == ("visiting", {HOME: home})
+    led = visit.led_to(["bare"])
+    assert (led.whereabouts(bare), led.bases_for(bare)) == ("visiting", {HOME: home})
+    assert visit.bases_for(bare) == {HOME: bare}, "the same edit, made by the reader"
     assert (visit.whereabouts(other), visit.bases_for(other)) == ("away", {HOME: other})
     assert visit.bases_for(real) == {HOME: home, REAL: real}
 
 
 def test_the_reader_takes_their_edits_to_the_next_lesson_but_not_a_scenes(visit):
     assert visit.readers_design(replace(visit.sheet.home, design=EDITED)) == EDITED
-    assert visit.readers_design(visit.stop("bare").setup) == Design()
+    assert visit.led_to(["bare"]).readers_design(visit.stop("bare").setup) == Design()
 
 
 def test_a_cell_is_hidden_only_in_the_run_that_is_asked_about(visit):
@@ -50,3 +52,8 @@ def test_a_try_does_not_count_once_an_edit_has_changed_the_answer(visit, sheet):
     edited = sheet(BODY, setup=replace(visit.sheet.home, design=EDITED))
     assert visit.counts
     assert not replace(visit, sheet=edited).counts
+
+
+def test_a_scene_still_shows_its_example_when_the_reader_has_made_that_edit(visit, sheet):
+    bare = visit.stop("bare").setup
+    assert sheet(BODY, setup=bare).stops["bare"].setup == bare

@@ -16,7 +16,7 @@ _ACTIONS = {
     "menu": ("open", "print", "worksheet"),
     "student": ("identify", "save", "load"),
     "classroom": ("mark", "export", "clear"),
-    "writing": ("write", "typed", "insert", "share", "download", "delete"),
+    "writing": ("write", "import", "typed", "insert", "share", "download", "delete"),
 }
 KEYS = ("lesson", "exercise")
 CLOSED = "course.closed"  # in storage: the first lesson is no longer offered
@@ -55,6 +55,15 @@ async def _draw(old: State, new: State) -> None:
         taste.hidden = app.state.setup != Setup()
 
 
+@app.on_change
+async def _open_guide(_: State, new: State) -> None:
+    if "guide" in new.extra:
+        from web.course import menu
+
+        await app.update(extra=new.with_keys(guide=None).extra, record=False)
+        await menu.show("guide", new.extra["guide"])
+
+
 def _is_offered(state: State) -> bool:
     """The site is built with the first lesson on offer, which spares loading Markdown at start."""
     offer = dom.document.querySelector(f".course-offer[lang={state.lang}]")
@@ -64,6 +73,9 @@ def _is_offered(state: State) -> bool:
 
 @app.on_drop
 async def _take(files: list[dom.File]) -> bool:
-    from web.course import classroom
+    from web.course import classroom, writing
 
+    if all(file.name.lower().endswith(".md") for file in files):
+        await writing.take(files)
+        return True
     return await classroom.take(files)

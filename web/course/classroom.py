@@ -1,17 +1,19 @@
 """Marks the progress files of a class. Students' code runs only in the worker."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
-from anatomy.course import marks, progress
+from anatomy.course import marks, progress, reader
 from anatomy.course.library import Item
 from anatomy.course.marks import Row
-from anatomy.course.script import Key
+from anatomy.course.script import Key, Script
 from anatomy.engine import course
 from anatomy.errors import AnatomyError
 from anatomy.render.markup import Markup, join, tag
-from anatomy.views import Design
+from anatomy.views import Design, Setup
 from web import app, dom, worker
 from web.course import shelves
 
@@ -34,23 +36,37 @@ async def take(files: list[dom.File]) -> bool:
     return is_ours
 
 
+@contextmanager
+def _fresh_worker() -> Iterator[None]:
+    """A student's code could change the worker, and with it the marks of the next student."""
+    worker.stop()
+    try:
+        yield
+    finally:
+        worker.stop()
+
+
 async def _mark(files: list[dom.File]) -> None:
     from web.course import menu
 
     await menu.show("marks")
     items, state = await questions(), app.state
+    posed: dict[object, tuple[Script, Setup]] = {}
     keys: dict[object, Key] = {}
 
     async def key_of(item: Item, seed: str, edits: Design | None) -> Key:
-        script, home = await shelves.pose(item, shelves.design_for(item, state), seed)
+        script = reader.read(item.text).script
+        asked = (item.name, seed if script.texts or script.picks else "")
+        if asked not in posed:
+            posed[asked] = await shelves.pose(item, shelves.design_for(item, state), seed)
+        script, home = posed[asked]
         if edits and script.question and script.question.passes:
             home = replace(home, design=replace(edits, preset=home.design.preset))
-            if home.design.is_checkpoint or edits.has_code:
-                worker.stop()  # code that ran before could have changed the worker
-            return await worker.ask(course.key, home, script, state.lang)
         variant = (item.name, home, script.chosen)
         if variant not in keys:
-            keys[variant] = await worker.ask(course.key, home, script, state.lang)
+            is_foreign = edits is not None and edits.has_code
+            with _fresh_worker() if is_foreign else nullcontext():
+                keys[variant] = await worker.ask(course.key, home, script, state.lang)
         return keys[variant]
 
     for number, file in enumerate(files, 1):

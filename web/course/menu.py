@@ -11,6 +11,8 @@ from anatomy.render.markup import Child, Markup, join, tag
 from web import app, dom
 from web.course import classroom, shelves, student
 
+_last_page = ""  # of the guide, which opens where it was left
+
 
 async def show(tab: str, page: str = "") -> None:
     await frame(tab, await _TABS[tab](page))
@@ -91,15 +93,16 @@ async def _progress(_: str) -> Markup:
             button(app.say("course.progress.load"), "course.load"),
             class_="row",
         ),
-        class_="course-page",
+        class_="course-page stack",
     )
 
 
 async def _guide(page: str) -> Markup:
-    pages = await shelves.items("guide", app.state)
+    global _last_page
+    pages, _last_page = await shelves.items("guide", app.state), page or _last_page
     if not pages:
         return Markup()
-    chosen = pages.get(page) or next(iter(pages.values()))
+    chosen = pages.get(_last_page) or next(iter(pages.values()))
     links = (
         tag(
             "button",
@@ -182,13 +185,14 @@ async def _marks(_: str) -> Markup:
 
 async def _write(_: str) -> Markup:
     own = (item for item in (await shelves.items("lesson", app.state)).values() if item.is_own)
-    edit = (tag("li", button(item.title, "course.write", "link", item=item.name)) for item in own)
+    edit = [tag("li", button(item.title, "course.write", "link", item=item.name)) for item in own]
+    new = button(app.say("course.write.new"), "course.write", "primary", item="")
     return tag(
         "div",
         tag("p", app.say("course.write.intro")),
-        tag("ul", edit),
-        button(app.say("course.write.new"), "course.write", "primary", item=""),
-        class_="course-page",
+        tag("ul", edit) if edit else None,
+        tag("div", new, button(app.say("course.write.import"), "course.import"), class_="row"),
+        class_="course-page stack",
     )
 
 

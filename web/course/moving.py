@@ -24,7 +24,8 @@ def _looking_at(region: Region | None) -> dict[str, Any]:
 
 
 def _arrival(open: Open, scene: str, state: State) -> dict[str, Any]:
-    """The state's fields for a scene."""
+    """Sets out for a scene, and gives the state's fields for it."""
+    open.visit = open.visit.led_to([scene])
     stop, settings = open.visit.stop(scene), open.visit.sheet.script.scenes.get(scene, Scene())
     keys = {**dict.fromkeys((*KEYS, *VIEW_KEYS)), open.item.shelf: open.item.id}
     return {
@@ -154,6 +155,7 @@ async def on_follow(element: Any) -> None:
         return
     reads = [fact.reads[int(operand)]] if operand else fact.reads
     if reads:
+        open.visit = open.visit.led_to([reads[0].scene])
         setup = open.visit.stop(reads[0].scene).setup
         await app.update(
             setup=setup,

@@ -1,5 +1,6 @@
 """Keeps the lesson panel in step with the page."""
 
+import asyncio
 from dataclasses import dataclass, field, replace
 
 from anatomy.course import library, panel
@@ -52,6 +53,8 @@ async def following(open: Open, setup: Setup, state: State) -> Open:
     """The same lesson, read again wherever this setup changes what it is read from."""
     visit, sheet = open.visit, open.visit.sheet
     bases = visit.bases_for(setup)
+    if bases != visit.bases:
+        await asyncio.sleep(0)  # the new picture need not wait for the lesson's other runs
     readings = {
         part: sheet.readings[part]
         if visit.bases.get(part) == base and sheet.stops
@@ -62,7 +65,7 @@ async def following(open: Open, setup: Setup, state: State) -> Open:
         return open
     home_key = visit.home_key if sheet.stops else readings[HOME].key
     attempt = open.attempt if readings[HOME].key == sheet.key else Attempt()
-    visit = Visit(replace(sheet, readings=readings), home_key, bases)
+    visit = replace(visit, sheet=replace(sheet, readings=readings), home_key=home_key, bases=bases)
     return replace(open, visit=visit, attempt=attempt)
 
 
@@ -88,7 +91,10 @@ async def draw(old: State, state: State) -> None:
         return
     try:
         item = await shelves.find(name, state)
-        found = current if current and _is_current(item, state) else await opened(item, state)
+        found = current if current and _is_current(item, state) else None
+        if found is None:  # after a reload or Back, the page may be at any of its scenes
+            found = await opened(item, state)
+            found.visit = found.visit.led_to(found.visit.sheet.stops)
         found = await following(found, setup, state)
     except AnatomyError as error:
         if app.state is state:
@@ -98,6 +104,8 @@ async def draw(old: State, state: State) -> None:
         return
     if app.state is state:
         current = found
+        if found.visit.whereabouts(setup) == "home":
+            found.visit = replace(found.visit, tour=())
         before, after = ((named(s), s.setup.design.preset, s.setup.text) for s in (old, state))
         await show(is_elsewhere=state.pointed is old.pointed and before != after)
 

@@ -4,13 +4,13 @@ import asyncio
 import itertools
 from typing import Any
 
-from anatomy.course import check, panel, reader
+from anatomy.course import check, library, panel, reader
 from anatomy.course.functions import FUNCTIONS
-from anatomy.course.lesson import VERSION
+from anatomy.course.lesson import LONGEST, VERSION
 from anatomy.course.library import Item
 from anatomy.course.panel import button
 from anatomy.course.script import HOME, Problem
-from anatomy.errors import AnatomyError
+from anatomy.errors import AnatomyError, FormatError
 from anatomy.names import shorten
 from anatomy.render.markup import Markup, join, tag
 from anatomy.views import Outline
@@ -57,16 +57,40 @@ def _template(outline: Outline) -> str:
     return f"---\n{lines}---\n{app.say('course.write.template', step=step, cell=cell)}"
 
 
+async def _added(stem: str, text: str) -> Item:
+    """Never in the place of another lesson."""
+    desk = await _desk()
+    names = itertools.chain([f"{stem}.md"], (f"{stem}-{n}.md" for n in itertools.count(2)))
+    name = next(name for name in names if desk.lessons().get(name, text) == text)
+    desk.save_lesson(name, text)
+    return Item("lesson", name, text, is_own=True)
+
+
+async def take(files: list[dom.File]) -> None:
+    """Adds Markdown files to the teacher's own lessons, and opens the first."""
+    items = []
+    for file in files:
+        if file.size > library.LARGEST:
+            raise FormatError("course.error.long", limit=LONGEST)
+        text = library.decoded(await file.read(), file.name)
+        reader.read(text)
+        items.append(await _added(file.name.rpartition(".")[0][:60], text))
+    if items:
+        await moving.go(items[0])
+
+
+async def on_import(_: Any) -> None:
+    await take(await dom.pick(accept=".md", multiple=True))
+
+
 async def on_write(element: Any) -> None:
-    desk, name = await _desk(), element.dataset.item
+    name = element.dataset.item
     source = await shelves.find(name, app.state) if name else None
     if source and source.is_own:
         item = source
     else:
-        names = (f"lesson-{number}.md" for number in itertools.count(1))
         text = source.text if source else _template(app.outline) if app.outline else ""
-        item = Item("lesson", next(n for n in names if n not in desk.lessons()), text, is_own=True)
-        desk.save_lesson(item.id, item.text)
+        item = await _added("lesson", text)
     box = tag(
         "textarea",
         item.text,
