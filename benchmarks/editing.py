@@ -8,6 +8,7 @@ from tests.browser.driving import settle, visit
 from tests.browser.editing import SCALING, open_editor, press, type_over
 
 REPEATS = 9
+PAUSE_MS = 500  # between the last key and Run; the editor compiles the text meanwhile
 # A run is cached by its text, so each sentence and each edit is one that has not run before.
 SENTENCES = (
     f"{pronoun} は {adjective} {noun} です"
@@ -27,8 +28,8 @@ _CLICK_TO_LAYOUT = """(selector) => new Promise((resolve) => {
 })"""
 
 
-def _click_ms(page: Any, selector: str) -> float:
-    page.wait_for_timeout(400)  # as a person pauses; the step marks are drawn meanwhile
+def _click_ms(page: Any, selector: str, pause_ms: int = PAUSE_MS) -> float:
+    page.wait_for_timeout(pause_ms)
     return float(page.evaluate(_CLICK_TO_LAYOUT, selector))
 
 
@@ -40,11 +41,11 @@ def _sentences_ms(page: Any) -> float:
     return statistics.median(times)
 
 
-def _edits_ms(page: Any, old: str, new: str) -> float:
+def _edits_ms(page: Any, old: str, new: str, pause_ms: int = PAUSE_MS) -> float:
     times = []
     for number in range(2, REPEATS + 2):
         type_over(page, old, old := new.format(number))
-        times.append(_click_ms(page, "#editing-run"))
+        times.append(_click_ms(page, "#editing-run", pause_ms))
     return statistics.median(times)
 
 
@@ -53,6 +54,7 @@ def main() -> None:
         open_editor(page)
         sentence = _sentences_ms(page)
         source = _edits_ms(page, SCALING, " / {}.5")
+        at_once = _edits_ms(page, f" / {REPEATS + 1}.5", " / {}.25", pause_ms=0)
         edited_sentence = _sentences_ms(page)
         press(page, "restore")
         page.click("#editing-recipe")
@@ -72,6 +74,7 @@ def main() -> None:
     rows = [
         Row("Change the sentence", f"{sentence:.0f} ms"),
         against_sentence("Run edited model code", source),
+        against_sentence("The same, with no pause after typing", at_once),
         against_sentence("Run an edited recipe", recipe),
         Row("Change the sentence under edited code", f"{edited_sentence:.0f} ms"),
         Row("Set a weight", f"{statistics.median(weights):.0f} ms"),

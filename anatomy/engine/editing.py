@@ -1,10 +1,12 @@
 """What the editor needs to know about a model: its texts, and its weights as a file."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from anatomy.engine.cache import model_of
+from anatomy.errors import CodeError
 from anatomy.presets import library
-from anatomy.trace.source import step_lines
+from anatomy.trace.source import prepare, step_lines
 from anatomy.views import Design
 
 
@@ -22,8 +24,11 @@ def texts(design: Design) -> Texts:
 
 def marked_lines(design: Design) -> tuple[tuple[int, str], ...]:
     """The lines that are steps. Nothing runs, but parsing alone can overflow a browser's stack."""
-    source = model_of(design).source if design.source is None else design.source
-    return tuple(step_lines(source).items())
+    if design.source is None:
+        return tuple(step_lines(model_of(design).source).items())
+    with suppress(CodeError):  # compiled while the teacher pauses, so that Run finds it ready
+        prepare(design.source, True)
+    return tuple(step_lines(design.source).items())
 
 
 def preset_file(design: Design) -> str:

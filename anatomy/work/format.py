@@ -83,7 +83,7 @@ def unseal(name: str, document: object) -> object:
 
 def _check_version(version: object) -> None:
     if type(version) is not int or version < 1:
-        raise FormatError("error.work_kind")
+        raise FormatError("error.format", key="version", expected=VERSION)
     if version > VERSION:
         raise FormatError("error.work_version", version=version, known=VERSION)
 

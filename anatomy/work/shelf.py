@@ -2,9 +2,9 @@
 
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Protocol
 
 from anatomy import wire
 from anatomy.errors import FormatError
@@ -15,13 +15,11 @@ _FORMAT = "transformer-anatomy-saved"
 _PREFIX = "work."
 
 
-class Storage(Protocol):
-    def stored(self, key: str, /) -> str | None: ...
-
-    def store(self, key: str, value: str | None, /) -> bool:
-        """False when storage is full or denied."""
-
-    def stored_keys(self, prefix: str, /) -> list[str]: ...
+@dataclass(frozen=True)
+class Storage:
+    stored: Callable[[str], str | None]
+    store: Callable[[str, str | None], bool]  # None removes; False when storage is full or denied
+    stored_keys: Callable[[str], list[str]]  # that start with a prefix
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,8 @@ def type_over(page, old, new):
             const anchor = view.state.doc.toString().indexOf(old);
             if (anchor < 0) throw new Error(`no ${old}`);
             view.focus();
-            view.dispatch({ selection: { anchor, head: anchor + old.length }, scrollIntoView: true });
+            const selection = { anchor, head: anchor + old.length };
+            view.dispatch({ selection, scrollIntoView: true });
         }""",
         old,
     )

@@ -1,9 +1,11 @@
 import json
+import re
 from pathlib import Path
 
 import anatomy
+from anatomy.content import PRESETS
 from anatomy.presets import library
-from anatomy.views import Design, Setup
+from anatomy.views import Cell, Design, Setup, WeightEdit
 from anatomy.work.format import Work, from_file, to_file, to_link
 from tests.browser.driving import settle, visit
 from tests.browser.editing import SCALING, edit, open_editor, press, text, type_over, value
@@ -55,13 +57,11 @@ def test_work_survives_a_reload_a_second_tab_and_someones_link(open_page, site):
     type_over(page, "import numpy", "half typed (\nimport numpy")
     mine = text(page)
     reload(page)
-    open_editor(page)
     assert text(page) == mine and value(page, "scores", "0,2,3") == 9.973
 
     second = page.context.new_page()
     second.goto(site.url)
     settle(second)
-    open_editor(second)
     assert text(second) == mine
     type_over(second, "half typed", "second tab")
     visit(second, f"share={to_link(THEIRS)}")
@@ -70,7 +70,6 @@ def test_work_survives_a_reload_a_second_tab_and_someones_link(open_page, site):
     second.close()
 
     reload(page)
-    open_editor(page)
     assert text(page) == mine
 
 
@@ -136,6 +135,27 @@ def test_shared_code_that_fails_opens_in_the_editor_with_its_error(shared_page):
     assert text(shared_page) == 'print("こんにちは")\n'
 
 
+def test_work_from_an_earlier_release_keeps_its_text_even_if_it_no_longer_runs(shared_page):
+    shared_page.evaluate(
+        "(text) => localStorage.setItem(`anatomy:${location.pathname}:work.old`, text)",
+        (FIXTURES / "saved-1.json").read_text(),
+    )
+    visit(shared_page, "preset=japanese-mini&work=old")
+    assert text(shared_page) == "x = 12" and shared_page.is_visible("#editing-problem")
+
+
+def test_a_link_opens_the_teachers_own_lesson_and_restore_keeps_it(shared_page):
+    lesson = (PRESETS / "lessons" / "en" / "07-softmax.md").read_text("utf-8")
+    lesson = re.sub("(?m)^# .*", "# My own lesson", lesson)
+    design = Design(weight_edits=(WeightEdit(Cell("encoder.0.W_Q", (2, 1)), 2.0),))
+    work = Work(Setup(design), keys={"lesson": "mine.md"}, lessons={"mine.md": lesson})
+    visit(shared_page, f"share={to_link(work)}")
+    assert "My own lesson" in shared_page.inner_text("#lesson")
+    press(shared_page, "restore")
+    assert "My own lesson" in shared_page.inner_text("#lesson")
+    visit(shared_page, "")
+
+
 def test_a_preset_exports_with_typed_weights_and_imports_by_picker(shared_page):
     page = shared_page
     visit(page, "preset=random")
@@ -187,13 +207,15 @@ def test_full_storage_is_reported_until_there_is_room_again(shared_page):
     assert "not being saved" in page.inner_text("#editing-unsaved")
     assert SCALING not in from_file(downloaded(page, "download")).setup.design.source
     page.evaluate("localStorage.removeItem('filler 0')")
-    page.keyboard.type(" ")
+    type_over(page, "d_k = ", "d_k =  ")
     assert not page.is_visible("#editing-unsaved")
 
 
 def test_denied_storage_is_reported_and_editing_still_works(open_page):
     deny = """for (const name of ["localStorage", "sessionStorage"])
-        Object.defineProperty(window, name, { get() { throw new DOMException("", "SecurityError"); } });"""
+        Object.defineProperty(window, name, {
+            get() { throw new DOMException("", "SecurityError"); },
+        });"""
     page = open_page(SCORE, init_script=deny)
     edit(page, SCALING, "")
     assert value(page, "scores", "0,2,3") == 9.973 and page.is_visible("#editing-unsaved")

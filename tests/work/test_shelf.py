@@ -6,14 +6,13 @@ import pytest
 from anatomy.errors import FormatError
 from anatomy.views import Cell, Design, Setup, WeightEdit
 from anatomy.work.format import Work
-from anatomy.work.shelf import Drafts, Saved, Shelf, received
+from anatomy.work.shelf import Drafts, Saved, Shelf, Storage, received
 
 SAVED_1 = (Path(__file__).parents[1] / "fixtures" / "work" / "saved-1.json").read_text()
 
 
-class Storage(dict):
+class Browser(dict):
     is_full = False
-    stored = dict.get
 
     def store(self, key, value):
         if value is None:
@@ -28,33 +27,37 @@ class Storage(dict):
         return [key for key in self if key.startswith(prefix)]
 
 
+def tab(browser, mark):
+    return Shelf(Storage(browser.get, browser.store, browser.stored_keys), mark)
+
+
 def typed(text):
     return Saved(drafts=Drafts(text))
 
 
 def texts(storage):
-    return sorted(saved.drafts.source for saved in Shelf(storage, "new").entries().values())
+    return sorted(saved.drafts.source for saved in tab(storage, "new").entries().values())
 
 
 def test_typing_and_reloading_keep_one_entry():
-    storage = Storage()
-    name = Shelf(storage, "a").put("", typed("x"))
-    assert Shelf(storage, "a").put(name, typed("xy")) == name
+    storage = Browser()
+    name = tab(storage, "a").put("", typed("x"))
+    assert tab(storage, "a").put(name, typed("xy")) == name
     assert texts(storage) == ["xy"]
 
 
 def test_another_tab_copies_work_before_changing_it_but_not_to_look_at_it():
-    storage = Storage()
-    name = Shelf(storage, "a").put("", typed("first"))
-    other = Shelf(storage, "b")
+    storage = Browser()
+    name = tab(storage, "a").put("", typed("first"))
+    other = tab(storage, "b")
     assert other.put(name, replace(typed("first"), work=Work(Setup(text="猫")))) == name
     assert other.put(name, typed("second")) != name
     assert texts(storage) == ["first", "second"]
 
 
 def test_a_duplicated_tab_does_not_overwrite_its_twin():
-    storage = Storage()
-    one, twin = Shelf(storage, "a"), Shelf(storage, "a")
+    storage = Browser()
+    one, twin = tab(storage, "a"), tab(storage, "a")
     name = one.put("", typed("start"))
     twin.get(name)
     one.put(name, typed("one"))
@@ -63,17 +66,17 @@ def test_a_duplicated_tab_does_not_overwrite_its_twin():
 
 
 def test_work_that_another_tab_deleted_is_saved_again():
-    storage = Storage()
-    shelf = Shelf(storage, "a")
+    storage = Browser()
+    shelf = tab(storage, "a")
     name = shelf.put("", typed("x"))
-    Shelf(storage, "b").delete(name)
+    tab(storage, "b").delete(name)
     shelf.put(name, typed("xy"))
     assert texts(storage) == ["xy"]
 
 
 def test_full_storage_is_reported_and_the_tab_keeps_the_work():
-    storage = Storage()
-    shelf = Shelf(storage, "a")
+    storage = Browser()
+    shelf = tab(storage, "a")
     name = shelf.put("", typed("x"))
     storage.is_full = True
     assert shelf.put(name, typed("xy")) == name
@@ -84,25 +87,25 @@ def test_full_storage_is_reported_and_the_tab_keeps_the_work():
 
 
 def test_received_code_cannot_run_even_after_a_reload():
-    storage = Storage()
+    storage = Browser()
     edits = (WeightEdit(Cell("W_Q", (0, 0)), 2.0),)
     for code in ({"source": "x"}, {"recipe": "x"}, {"source": ""}):
         work = Work(Setup(Design("random", weight_edits=edits, **code)))
-        name = Shelf(storage, "a").put("", received(work))
-        assert Shelf(storage, "a").get(name).design == Design("random")
+        name = tab(storage, "a").put("", received(work))
+        assert tab(storage, "a").get(name).design == Design("random")
     assert received(Work(Setup(Design(weight_edits=edits)))).design.weight_edits == edits
 
 
 def test_opening_the_same_link_again_adds_no_entry():
-    shelf, link = Shelf(Storage(), "a"), received(Work(Setup(Design(source="x"))))
+    shelf, link = tab(Browser(), "a"), received(Work(Setup(Design(source="x"))))
     name = shelf.put(shelf.hold(link), link)
     assert shelf.hold(link) == name
 
 
 def test_version_1_opens_and_a_later_version_is_refused_but_left_alone():
     later = SAVED_1.replace('"version": 1', '"version": 2')
-    storage = Storage({"work.old": SAVED_1, "work.later": later})
-    shelf = Shelf(storage, "a")
+    storage = Browser({"work.old": SAVED_1, "work.later": later})
+    shelf = tab(storage, "a")
     assert (shelf.get("old").design.source, texts(storage)) == ("x = 1", ["x = 12"])
     with pytest.raises(FormatError, match="later release"):
         shelf.get("later")

@@ -10,7 +10,7 @@ from pyodide.ffi import JsException
 from anatomy.errors import AnatomyError, TextError
 from anatomy.views import Design, Setup
 from anatomy.work.format import Work, check
-from anatomy.work.shelf import Drafts, Saved, Shelf, random_name
+from anatomy.work.shelf import Drafts, Saved, Shelf, Storage, random_name
 from web import address, app, dom
 from web.state import State
 
@@ -35,7 +35,7 @@ def _tab() -> str:
     return mark
 
 
-shelf = Shelf(dom, _tab())
+shelf = Shelf(Storage(dom.stored, dom.store, dom.stored_keys), _tab())
 name = ""  # of the open work; "" until the user changes something
 kept = ""  # work that was just put away, or that an earlier visit left
 problem: AnatomyError | None = None  # why a link or saved work could not be opened as it was

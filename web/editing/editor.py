@@ -24,6 +24,7 @@ _FRAME = join(
 class Dock:
     def __init__(self) -> None:
         self.is_open = False
+        self.closed_on = ""  # the work that was open when the user closed the editor
         self.file = "source"
         self.editors: dict[str, Editor] = {}
         self.shipped = Texts("", None, "")  # the preset's own texts, and what its recipe printed
@@ -43,7 +44,7 @@ class Dock:
             self.point(reveal=True)
 
     def close(self) -> None:
-        self.is_open = False
+        self.is_open, self.closed_on = False, desk.name
         dom.put("editor", Markup())
 
     def _editor(self, cm: Any, file: str) -> Editor:
@@ -200,20 +201,16 @@ class Dock:
 
 dock = Dock()
 desk.listeners.append(dock.draw_status)
-_offered = ""  # the work that the editor last opened itself for
 
 
 @app.on_change
 async def follow(old: State, new: State) -> None:
-    global _offered
-    saved = desk.current()
-    needs_attention = saved.waiting or (desk.problem is not None and saved.drafts != Drafts())
-    if needs_attention and desk.name != _offered:
-        _offered = desk.name
-        await dock.open()
-    elif dock.is_open:
+    has_unrun_code = desk.current().drafts != Drafts.of(new.setup.design)
+    if dock.is_open:
         await dock.follow()
         dock.point(reveal=old.step != new.step)
+    elif has_unrun_code and desk.name != dock.closed_on:
+        await dock.open()
 
 
 @app.action("editing.open")

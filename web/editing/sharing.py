@@ -27,7 +27,7 @@ def _work() -> Work:
 
 def _url() -> str:
     work = _work()
-    site = dom.window.location.href.partition("#")[0]
+    site: str = dom.window.location.href.partition("#")[0]
     if Saved(work).is_blank:
         return site + address.write(app.state.with_keys(work=None), app.shown().shorten)
     return f"{site}#share={to_link(work)}"
