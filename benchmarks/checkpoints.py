@@ -87,7 +87,6 @@ TIME = """async (kind) => {
     }
     return times;
 }"""
-# WebAssembly's memory never shrinks, so its last size is its peak.
 WATCH_MEMORY = """() => {
     const { grow } = WebAssembly.Memory.prototype;
     WebAssembly.Memory.prototype.grow = function (pages) {
@@ -95,6 +94,11 @@ WATCH_MEMORY = """() => {
         return grow.call(this, pages);
     };
 }"""
+# The memory grows in steps of a fifth and never shrinks: its peak is the last byte ever written.
+READ_MEMORY = """() => [
+    4 * new Uint32Array(watched.buffer).findLastIndex(Boolean),
+    watched.buffer.byteLength,
+]"""
 
 
 def onnxruntime() -> Path:
@@ -142,6 +146,7 @@ def passes(browser, model: Path) -> Iterator[Row]:
             once = "async (length) => (await onnx(length)).ms"
             return statistics.median(page.evaluate(once, length) for _ in range(5))
 
+        page.evaluate("passes.stock(2), passes.ours(8).destroy()")  # lets the browser compile both
         for length in LENGTHS:
             stock = page.evaluate("(length) => passes.stock(length)", length)
             first, further, shown = page.evaluate("(length) => passes.ours(length).toJs()", length)
@@ -152,6 +157,8 @@ def passes(browser, model: Path) -> Iterator[Row]:
             versus = "against onnxruntime-web on 32"
             yield ratio(f"A further token after {tokens}, {versus}", further, again, 2)
             yield ratio(f"The same with every step traced, {versus}", shown, again)
+            if length > 32:
+                yield ratio(f"The same untraced, against it on {length}", further, whole)
         page.context.close()
 
 
@@ -169,19 +176,23 @@ def the_page(browser, model: Path) -> Iterator[Row]:
         follow_link(page, f"preset={MODEL}&text={TEXT}&step=decoder.3.Y")
         agree(page)
         for kind, real in times().items():
-            measured = f"{real:.0f} ms against {toy[kind]:.0f} ms"
+            measured = f"{real:.1f} ms against {toy[kind]:.1f} ms"
             yield Row(
                 f"{ACTS[kind]}, against the toy", measured, "at most 2x", real <= 2 * toy[kind]
             )
         for word in ("Two", "Three", "Four"):
             visit(page, f"preset={MODEL}&text={TEXT.replace('One', word)}&step=logits&cell=31,13")
-        peak = page.workers[-1].evaluate("watched.buffer.byteLength")
+        used, reserved = page.workers[-1].evaluate(READ_MEMORY)
         page.context.close()
     stored = load_checkpoint(model).weights
     weights = sum(array.nbytes for name, array in stored.items() if not name.endswith("W_U"))
-    measured = f"{peak / 1e6:.0f} MB: {peak / weights:.2f}x the weights' {weights / 1e6:.0f} MB"
-    what = "The worker's WebAssembly memory after four texts of 32 tokens"
-    yield Row(what, measured, "at most 1.5x", peak <= 1.5 * weights)
+
+    def beside_weights(size: int) -> str:
+        return f"{size / 1e6:.0f} MB: {size / weights:.2f}x the weights' {weights / 1e6:.0f} MB"
+
+    what = "Peak of the worker's WebAssembly memory over four texts of 32 tokens"
+    yield Row(what, beside_weights(used), "at most 1.5x", used <= 1.5 * weights)
+    yield Row("The same, with address space that was never written to", beside_weights(reserved))
 
 
 def main() -> None:

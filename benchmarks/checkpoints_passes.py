@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from anatomy.engine import core, generation
-from anatomy.engine.cache import model_of
+from anatomy.engine import generation
+from anatomy.engine.cache import model_of, run_of
 from anatomy.views import Design, Setup
 from anatomy.weights import arrange
 
@@ -58,7 +58,7 @@ def ours(length: int) -> list[float]:
         setup = Setup(DESIGN, text, generated=tuple(generated))
         generated.append(generation.pick(setup, 0, 1000 + len(generated), shown).score.id)
 
-    first = timed(lambda: core.outline(Setup(DESIGN, text)))
+    first = timed(lambda: run_of(Setup(DESIGN, text)))
     extend(shown=True)
     further = [[timed(lambda s=s: extend(s)) for _ in range(FURTHER)] for s in (False, True)]
     return [first, *(float(np.median(times)) for times in further)]

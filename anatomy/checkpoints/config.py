@@ -23,7 +23,7 @@ class Config:
     def whole(self, key: str, default: int, least: int = 1, most: int = 2**24) -> int:
         value = self.get(key, default)
         if type(value) is not int or not least <= value <= most:
-            raise self.refusal(key, f"{least}–{most}")
+            raise self.refusal(key, f"{least}, {least + 1}, …, {most}")
         return value
 
     def heads(self, key: str, default: int, width: int) -> int:

@@ -1,6 +1,6 @@
 """Computes `a @ b` quickly where numpy has no BLAS, as in the browser.
 
-`einsum` has vectorised loops that `@` lacks, and a row of `x @ W` need not be computed twice.
+`einsum` has quicker loops than `@`, and a row of `x @ W` need not be computed twice.
 A row is reused only if every bit of its input is the same and W cannot have changed, so a result
 never depends on what ran before.
 """
@@ -14,7 +14,7 @@ import numpy as np
 _HAS_BLAS = sys.platform != "emscripten"
 _LARGE_MATRIX = 2**16  # cells; below these two sizes, plain `@` takes no time
 _WIDE_STACK = 384  # matrices x columns
-_TILE = 2**20  # cells of W that are converted at a time when x has another type
+_TILE = 2**22  # cells of W that are converted at a time when x has another type
 _SPARE_ROWS = 16  # so that a few other rows do not push out the sequence being extended
 _MEMO_BYTES = 2**28  # for all matrices together
 
@@ -66,7 +66,7 @@ def _stacked(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _product(x: np.ndarray, w: np.ndarray) -> np.ndarray:
-    """Quickest when w's columns are contiguous: each cell is then one vectorised dot product."""
+    """Quickest when w's columns are contiguous: each cell is then one unrolled dot product."""
     product = np.empty((len(x), w.shape[1]), x.dtype)
     width = max(1, _TILE // len(w))
     for start in range(0, w.shape[1], width):

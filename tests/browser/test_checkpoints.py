@@ -118,6 +118,14 @@ def test_a_link_downloads_nothing_until_the_user_agrees(browser, served, hub):
     page.context.close()
 
 
+def test_going_back_takes_the_question_away(page, hub):
+    follow_link(page, "preset=tiny/faulty")
+    page.wait_for_selector(AGREE)
+    page.go_back()
+    assert_the_toy_still_works(page)
+    assert hub.downloads() == []
+
+
 def test_files_are_kept_for_next_time_until_they_are_deleted(page, hub):
     choose_real_models(page)
     page.fill("#checkpoint-id", " ｔｉｎｙ/kept ")

@@ -15,10 +15,15 @@ __all__ = ["prepare"]
 @app.before_change
 async def gate(old: State, new: State) -> State:
     design = new.setup.design
-    if not design.is_checkpoint:
+    return new if not design.is_checkpoint or await prepare(design.preset) else old
+
+
+@app.on_address
+async def leave(state: State, _: dict[str, str]) -> State:
+    """Going Back, or to another link, takes the question away."""
+    if not state.setup.design.is_checkpoint or opening.is_ready(state.setup.design.preset):
         opening.abandon()
-        return new
-    return new if await prepare(design.preset) else old
+    return state
 
 
 @app.on_change

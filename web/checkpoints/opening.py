@@ -51,6 +51,10 @@ async def prepare(name: str) -> bool:
     return name in _ready
 
 
+def is_ready(name: str) -> bool:
+    return name in _ready
+
+
 def abandon() -> None:
     if _current is not None and not _current.task.done():
         dom.close_dialog()
