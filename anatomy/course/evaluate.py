@@ -313,7 +313,7 @@ def _generate(scope: Scope, length: Node, seed: Node | None = None) -> Value:
         seed=as_whole(_value(seed, scope)) if seed else 0,
         **vars(sampling),
     )
-    return word(generation.text)
+    return word(generation.text.strip())
 
 
 def _parameters(scope: Scope, *sizes: Node) -> Value:

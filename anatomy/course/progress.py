@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from anatomy import wire
 from anatomy.errors import FormatError
+from anatomy.nesting import shallow
 from anatomy.views import Design
 
 FORMAT = "transformer-anatomy-progress"
@@ -60,7 +61,7 @@ def to_file(progress: Progress) -> str:
 def from_file(data: bytes) -> Progress:
     check_size(len(data))
     try:
-        found = json.loads(data)
+        found = json.loads(shallow(data.decode("utf-8-sig")))
     except (ValueError, RecursionError) as error:
         raise FormatError("course.error.progress") from error
     if not isinstance(found, dict) or found.get("format") != FORMAT:

@@ -231,6 +231,10 @@ def test_a_lesson_written_in_the_page_reaches_a_clean_profile_as_text(open_page)
     page.fill("#course-source", OWN.replace("> 0.5", "> 0.99"))
     settle(page)
     assert "Line 8: This claim is false" in page.inner_text("#course-problems")
+    deep = ["$" + "{" * 290 + "a" + "}" * 290 + "$", "[" * 300 + "a" + "]{1<2}" * 300, "{loop}"]
+    page.fill("#course-source", OWN.replace("show:", "let loop: -loop\nshow:") + "\n\n".join(deep))
+    settle(page)
+    assert page.inner_text("#course-problems").count("nested too deeply") == 2
     page.fill("#course-source", OWN)
     settle(page)
     assert "It is 0.977" in page.inner_text("#course-preview")
@@ -275,6 +279,7 @@ def test_a_design_is_checked_by_running_the_edit_and_a_class_is_marked(open_page
     files = {
         "honest.json": honest,
         "cut.json": honest[:80],
+        "nested.json": "[" * 200_000,
         "page.json": handed_in("b", f"{source}\nimport js\njs.document.title = 'ran'\n"),
         "code.json": handed_in("a", f"{source}\n# edited\n"),
         "claims.json": json.dumps(json.loads(honest)).replace("weight_edits", "unknown"),
@@ -285,6 +290,7 @@ def test_a_design_is_checked_by_running_the_edit_and_a_class_is_marked(open_page
     assert [(row[0], row[1], row[3]) for row in table[1:]] == [
         ("honest.json", "'=1+1", "1"),
         ("cut.json", "", ""),
+        ("nested.json", "", ""),
         ("page.json", "", "0"),
         ("code.json", "", "1"),
         ("claims.json", "", ""),

@@ -127,7 +127,7 @@ def test_a_version_1_progress_file_is_read_and_written_back():
     loaded = progress.from_file((SAMPLES / "progress-1.json").read_bytes())
     assert loaded.record("lesson 7").answers == ("1.0", "０．８３")
     assert loaded.record("exercise 1").design == CUT
-    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+    for encoding in ("utf-8", "utf-8-sig"):
         assert progress.from_file(progress.to_file(loaded).encode(encoding)) == loaded
 
 

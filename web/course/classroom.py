@@ -30,7 +30,7 @@ async def take(files: list[dom.File]) -> bool:
     is_ours = bool(dom.document.querySelector("#dialog[open] #course-marks"))
     for file in files:
         if not is_ours and file.size <= progress.LARGEST:
-            is_ours = progress.FORMAT.encode() in (await file.read()).replace(b"\0", b"")
+            is_ours = progress.FORMAT.encode() in await file.read()
     if is_ours:
         await _mark(files)
     return is_ours
