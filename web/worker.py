@@ -32,7 +32,7 @@ class Worker:
 
     def __init__(self) -> None:
         self.sandbox: Any = None
-        self.ending: str | None = None
+        self.ending: asyncio.Future[str] = asyncio.Future()
         self.given: dict[str, object] = {}
         self.turn = asyncio.Lock()
 
@@ -52,12 +52,11 @@ class Worker:
     async def prepare(self) -> None:
         """Boots the worker if need be, and gives it whatever it does not have yet."""
         if self.sandbox is None:
-            source, *parts = await asyncio.gather(*map(runtime.download, _ASSETS))
-            self.check()
+            source, *parts = await self.download(*_ASSETS)
             self.sandbox = shell.startWorker(source)
             await self.send("boot", *parts)
         for name in _modules - self.given.keys():
-            source = await runtime.download(f"modules/{name}")
+            (source,) = await self.download(f"modules/{name}")
             self.given[name] = await self.send("module", name, source)
         for folder, files in list(_mounts.items()):
             if self.given.get(folder) is not files:
@@ -66,18 +65,31 @@ class Worker:
                         await self.send("write", f"{folder}/{name}", await blob.arrayBuffer())
                 self.given[folder] = files
 
+    async def download(self, *names: str) -> list[Any]:
+        """Stop does not wait for a slow network."""
+        parts = asyncio.gather(*map(runtime.download, names), return_exceptions=True)
+        either: list[asyncio.Future[Any]] = [parts, self.ending]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        self.check()
+        for part in parts.result():
+            if isinstance(part, BaseException):
+                raise part
+        return parts.result()
+
     async def send(self, action: str, *args: object) -> str:
         answer = await self.sandbox.send(action, *args)
-        self.ending = self.ending or getattr(answer, "ended", None)
+        if reason := getattr(answer, "ended", None):
+            self.end(reason)
         self.check()
         return str(answer.reply)
 
     def check(self) -> None:
-        if self.ending:
-            raise CodeError(f"error.{self.ending}", seconds=PATIENCE_SECONDS)
+        if self.ending.done():
+            raise CodeError(f"error.{self.ending.result()}", seconds=PATIENCE_SECONDS)
 
     def end(self, reason: str) -> None:
-        self.ending = self.ending or reason
+        if not self.ending.done():
+            self.ending.set_result(reason)
         if self.sandbox is not None:
             self.sandbox.end(reason)
 
@@ -87,7 +99,7 @@ _worker = Worker()
 
 def _living() -> Worker:
     global _worker
-    if _worker.ending:
+    if _worker.ending.done():
         _worker = Worker()
     return _worker
 

@@ -10,6 +10,12 @@ class Handler(SimpleHTTPRequestHandler):
     # Windows may have .js registered as text, and a service worker is then refused.
     extensions_map = SimpleHTTPRequestHandler.extensions_map | {".js": "text/javascript"}
 
+    def end_headers(self) -> None:
+        # Without HTTPS there is no offline copy, and only the browser's own cache spares the wifi.
+        lasting = self.command == "GET" and self.path.endswith(".bin")
+        self.send_header("Cache-Control", "max-age=31536000, immutable" if lasting else "no-cache")
+        super().end_headers()
+
     def log_message(self, format: str, *args: object) -> None:
         pass
 

@@ -89,6 +89,17 @@ def test_a_bad_download_ends_in_a_message_and_a_retry_that_works(open_page, site
     assert "0.912" in page.text_content("#board")
 
 
+def test_a_page_that_is_cut_short_offers_a_retry(open_page, site):
+    page = open_page(ready=False)
+    whole = (site.folder / "index.html").read_text("utf-8")
+    page.route(site.url, lambda route: route.fulfill(body=whole[:-2000], content_type="text/html"))
+    page.reload()
+    page.wait_for_selector("html[data-state=failed]")
+    assert page.is_visible("#retry")
+    page.goto("about:blank")
+    page.problems.clear()
+
+
 def test_a_part_that_loads_later_can_fail_and_be_asked_for_again(open_page, site):
     page = open_page()
     site.faults["assets/editing."] = "corrupt"

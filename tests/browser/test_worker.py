@@ -6,6 +6,7 @@ import pytest
 
 from anatomy.catalogue import say
 from tests.browser import editing
+from tests.browser.driving import settle
 from tests.browser.hosting import Host
 
 START = "import numpy as np"
@@ -16,6 +17,12 @@ IN_SANDBOX = """(script) => {
     const worker = shell.startWorker(new TextEncoder().encode(source));
     return worker.send("go").then(({ reply }) => reply).finally(() => worker.end("stopped"));
 }"""
+
+ENDLESS_DOWNLOAD = """
+const realFetch = fetch;
+window.fetch = (url, ...rest) =>
+    String(url).includes("/library.") ? new Promise(() => {}) : realFetch(url, ...rest);
+"""
 
 
 @pytest.fixture
@@ -78,6 +85,16 @@ def test_edited_code_has_the_libraries_that_the_page_leaves_out(run_code):
         print(numpy.linalg.det([[2.0]]))
     """)
     assert printed == "[ 3. -1.] 1 2\n2.0"
+
+
+def test_stop_does_not_wait_for_the_worker_to_download(open_page):
+    page = open_page(init_script=ENDLESS_DOWNLOAD)
+    editing.open_editor(page)
+    editing.type_over(page, editing.SCALING, "")
+    page.keyboard.press("Control+Enter")
+    page.click('#editor [data-action="stop"]')
+    settle(page)
+    assert say("en", "error.stopped") in page.inner_text("#app")
 
 
 def test_a_crashed_worker_gives_a_message_and_starts_again(run_code, shared_page):

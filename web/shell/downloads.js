@@ -1,7 +1,7 @@
 // Fetches the release's assets, checks them, and keeps them for the next visit.
 // Each is gzipped by the build, so any host serves it small and its checksum finds damage.
 
-const STALL_MS = 15_000;
+export const STALL_MS = 15_000;
 
 export const release = JSON.parse(document.getElementById("release").textContent);
 export const home = new URL(".", location.href).href;

@@ -1,6 +1,6 @@
 // The loading shell: shows the first view, starts Python, and says so when that fails.
 
-import { download, importBytes, release } from "./downloads.js";
+import { STALL_MS, download, importBytes, release } from "./downloads.js";
 import { keepOffline } from "./offline.js";
 import { startWorker } from "./sandbox.js";
 
@@ -8,14 +8,27 @@ const root = document.documentElement;
 const element = (id) => document.getElementById(id);
 const say = (key) => (release.text[root.lang] ?? release.text.en)[key];
 
-function showFirstView() {
-  const address = new URLSearchParams(location.hash.slice(1));
+const address = new URLSearchParams(location.hash.slice(1));
+
+function chooseLanguage() {
   const wishes = [address.get("lang"), navigator.language.slice(0, 2), "en"];
   root.lang = wishes.find((lang) => Object.hasOwn(release.text, lang));
-  element("app").replaceChildren(element(`first-view-${root.lang}`).content);
-  document.querySelectorAll("template[id^=first-view]").forEach((template) => template.remove());
-  root.toggleAttribute("data-restoring", [...address.keys()].some((key) => key !== "lang"));
   element("loading-message").textContent = say("loading");
+}
+
+/** This script comes early in the document, and the rest is a download that can fail too. */
+function showFirstView() {
+  const stalled = setTimeout(() => fail(say("download")), 2 * STALL_MS);
+  return new Promise((resolve) => {
+    document.addEventListener("readystatechange", () => {
+      clearTimeout(stalled);
+      if (!element("end")) return fail(say("download"));
+      element("app").replaceChildren(element(`first-view-${root.lang}`).content);
+      document.querySelectorAll("body > template").forEach((template) => template.remove());
+      root.toggleAttribute("data-restoring", [...address.keys()].some((key) => key !== "lang"));
+      resolve();
+    }, { once: true });
+  });
 }
 
 function fail(message) {
@@ -41,7 +54,7 @@ function ready() {
     .catch(() => {});
 }
 
-async function start() {
+async function start(shown) {
   if (!globalThis.WebAssembly || !globalThis.DecompressionStream) return fail(say("browser"));
   const received = {};
   const total = release.start.reduce((sum, name) => sum + release.assets[name].size, 0);
@@ -72,7 +85,7 @@ async function start() {
     shell.unpack = (bytes) => unpack(pyodide.FS, bytes);
     return pyodide;
   };
-  const pyscript = assets.pyscript.then(importBytes);
+  const pyscript = shown.then(() => assets.pyscript).then(importBytes);
 }
 
 /** What web/runtime.py and web/worker.py call. */
@@ -80,11 +93,11 @@ const shell = (globalThis.shell = {
   bundles: release.bundles, download, importBytes, startWorker, ready, fail, failToStart,
 });
 
-showFirstView();
+chooseLanguage();
 element("retry").addEventListener("click", () => location.reload());
 element("app").addEventListener("click", noteClick, { signal: waiting.signal, capture: true });
 // Until Python takes over, Enter in a form would reload the page and lose the download.
 addEventListener("submit", (event) => event.preventDefault(), { signal: waiting.signal });
 addEventListener("unhandledrejection", failToStart, { signal: waiting.signal });
 addEventListener("error", ({ error }) => error && failToStart(), { signal: waiting.signal });
-start();
+start(showFirstView());
