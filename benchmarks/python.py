@@ -4,6 +4,7 @@ import itertools
 import subprocess
 import sys
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from benchmarks.harness import Row, median_ms, report
 
 
 def untraced(model: anatomy.Model, text: str) -> float:
-    namespace: dict = {}
+    namespace: dict[str, Any] = {}
     exec(model.source, namespace)
     ids, weights = np.array(model.encode(text)["encoder"]), model.group("encoder")
     return median_ms(lambda: namespace["encoder"](ids, weights), 21)

@@ -33,6 +33,7 @@ def test_a_shape_error_names_the_line_and_the_shapes():
     [
         ("import sys; sys.exit()", "SystemExit"),
         ("embed(ids, w)", "RecursionError"),
+        ("a = E  # [i, d]\n    b = E  # [i, d]\n    embed(ids, w)", "RecursionError"),
         ("np.ones((10**7, 10**7))", "not enough memory"),
         ("w.W_X", "encoder has no W_X; it has W_E"),
         ("E = (", "SyntaxError"),

@@ -1,5 +1,6 @@
 """Keeps the last few models and runs, so that every request can name its whole setup."""
 
+import gc
 from dataclasses import replace
 from functools import lru_cache
 
@@ -21,6 +22,7 @@ def forget() -> None:
     _runs.clear()
     _checkpoints.clear()
     model_of.cache_clear()
+    gc.collect()
 
 
 def _checkpoint(name: str) -> Preset:
@@ -74,6 +76,8 @@ def _new_run(setup: Setup) -> Run:
     room = _KEPT_CHECKPOINT_RUNS if setup.design.is_checkpoint else _KEPT_RUNS
     for old in list(_runs)[: max(0, len(_runs) + 1 - room)]:
         del _runs[old]
+    if setup.design.is_checkpoint:
+        gc.collect()  # a dropped run holds cycles, and its memory is needed now
     if earlier:
         return model.resampled(earlier, setup.sampling)
     text = setup.text or ""

@@ -1,13 +1,14 @@
 """The requests behind the main view: a run's outline, its heatmaps and its derivations."""
 
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 
 from anatomy.catalogue import Language
-from anatomy.engine.cache import run_of, text_of
+from anatomy.engine.cache import model_of, run_of, text_of
 from anatomy.run import checked_index
-from anatomy.views import About, Board, Cell, Grid, Index, Outline, Region, Setup, Window
+from anatomy.views import About, Board, Cell, Design, Grid, Index, Outline, Region, Setup, Window
 
 _MAX_FOUND = 30
 
@@ -47,7 +48,20 @@ def grids(
 
 def overview(setup: Setup, step: str, lead: Index, rows: int, columns: int) -> np.ndarray:
     """A large matrix in at most rows x columns blocks, each showing its largest value by size."""
-    array = run_of(setup)[step]
+    run = run_of(setup)
+    name = run.entry(step).name
+    if name in run.steps:
+        return _pooled(name, run[name], lead, rows, columns)
+    return _pooled_weight(setup.design, name, lead, rows, columns)
+
+
+@lru_cache(maxsize=16)
+def _pooled_weight(design: Design, name: str, lead: Index, rows: int, columns: int) -> np.ndarray:
+    """A weight is the same for every text, and a large one takes most of a second."""
+    return _pooled(name, model_of(design).preset.weights[name], lead, rows, columns)
+
+
+def _pooled(step: str, array: np.ndarray, lead: Index, rows: int, columns: int) -> np.ndarray:
     highest = lowest = np.atleast_2d(array[checked_index(step, array.shape[:-2], lead)])
     # The longer axis goes first, so that the second pass has little left to do.
     for axis in np.argsort(highest.shape)[::-1]:

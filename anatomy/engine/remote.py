@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from anatomy import errors, wire
 from anatomy.errors import AnatomyError, FormatError
+from anatomy.nesting import shallow
 
 T = TypeVar("T")
 
@@ -49,7 +50,7 @@ def serve(request: str) -> str:
 def result(function: Callable[..., T], reply: str) -> T:
     """The request's value, or the error that it raised."""
     try:
-        data = json.loads(reply) if len(reply) <= MAX_REPLY else None
+        data = json.loads(shallow(reply)) if len(reply) <= MAX_REPLY else None
         if "error" not in data:  # type: ignore[operator]
             value: T = wire.parse(_hints(function)["return"], data["value"])  # type: ignore[index]
             return value

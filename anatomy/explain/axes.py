@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from anatomy.explain.expression import Expr, Linear, Read, as_linear, linear, walk
 from anatomy.explain.formula import Formulas, letters
 from anatomy.explain.movement import is_piecewise
-from anatomy.trace.graph import Node
+from anatomy.trace.graph import Node, last_write
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ class Axes:
             elif node.kind == "step":
                 formulas = self._formulas(node)
             is_built = formulas and (node.kind == "step" or formulas.is_part(node))
-            if formulas and is_built and not is_piecewise(node):
+            if node.kind != "step" and (write := last_write(node)):  # a write moves no axis
+                places = list(self._follow(write.args[0], formulas))
+            elif formulas and is_built and not is_piecewise(node):
                 for axis, place in self._candidates(node, formulas):
                     if places[axis] is None or _is_shifted(places[axis]) > _is_shifted(place):
                         places[axis] = place

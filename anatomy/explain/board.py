@@ -42,7 +42,7 @@ class Writer:
         while waiting and len(workings) <= _MAX_PARTS:
             working, filled = self._working(*waiting.popleft())
             workings.append(working)
-            for read in _operands(filled):
+            for read in _operands(*filled):
                 if (
                     self.formulas.is_part(read.node)
                     and read.node not in seen
@@ -52,13 +52,14 @@ class Writer:
                     waiting.append((read.node, _cell(read) or ()))
         return workings
 
-    def _working(self, node: Node, cell: tuple[int, ...]) -> tuple[Working, Expr]:
+    def _working(self, node: Node, cell: tuple[int, ...]) -> tuple[Working, list[Expr]]:
+        """Also gives what the lines use. A sum of nothing but zeros gives its first term."""
         formula = self.formulas.of(node, cell)
         places = {var: at for var, at in zip(formula.index, cell, strict=True) if type(var) is Var}
         filled = self.filler.filled(formula.body, places)
         left = Read(node, tuple(map(Number, cell)))
         result = Math("number", answer(self.evaluator.array(node)[cell].item()))
-        chain = [*map(self._numeric.write, self.filler.stages(filled)), result]
+        chain = [*map(self._numeric.value, self.filler.stages(filled)), result]
         looks = [_digits(form) for form in chain]
         numeric = [form for k, form in enumerate(chain) if looks[k] not in looks[:k]]
         if len(numeric) > 1 and numeric[-2].kind == "number":  # it is the result already
@@ -66,7 +67,10 @@ class Writer:
         sums = [part for part in walk(filled) if isinstance(part, Series)]
         general = _equation(self._general, Read(node, formula.index), formula.body)
         lines = general, _equation(self._named, left, filled), tuple(numeric)
-        return Working(*lines, sum(s.zeros for s in sums), sum(s.folded for s in sums)), filled
+        empty = [series.whole for series in sums if not series.terms]
+        firsts = [self.filler.filled(whole.body, dict.fromkeys(whole.over, 0)) for whole in empty]
+        counts = sum(series.zeros for series in sums), sum(series.folded for series in sums)
+        return Working(*lines, *counts), [filled, *firsts]
 
     def name(self, node: Node) -> str:
         """Short within the step's own block, and in full for what comes from another."""
@@ -127,16 +131,11 @@ def answer(value: complex) -> str:
 
 
 def _equation(notation: Notation, left: Expr, right: Expr) -> Math:
-    written = notation.write(right)
-    if written.kind == "row" and any(
-        part.kind == "operator" and part.text in "=≠<>≤≥∧∨" for part in written.parts
-    ):
-        written = Math("brackets", "[]", (written,))
-    return row(replace(notation.write(left), link=None), operator("="), written)
+    return row(replace(notation.write(left), link=None), operator("="), notation.value(right))
 
 
-def _operands(expr: Expr) -> Iterator[Read]:
-    for part in walk(expr):
+def _operands(*exprs: Expr) -> Iterator[Read]:
+    for part in (part for expr in exprs for part in walk(expr)):
         if isinstance(part, Read):
             yield part
         elif isinstance(part, Given):
@@ -153,11 +152,11 @@ def _known(read: Read) -> tuple[int, ...]:
 
 
 def _is_short(series: Series) -> bool:
-    operands = sum(1 for term in series.terms for _ in _operands(term))
+    operands = sum(1 for _ in _operands(*series.terms))
     return 0 < operands <= _MAX_NAMED_OPERANDS and not series.folded
 
 
-def _digits(form: Math) -> tuple[str, ...]:
+def _digits(form: Math) -> str:
     """What a stage says, without its links and notes: a stage that repeats another is dropped."""
-    own = () if form.kind in ("term", "row") else (form.kind, form.text)
-    return (*own, *(text for part in form.parts for text in _digits(part)))
+    own = "" if form.kind == "term" else form.text.replace("−", "-")
+    return own + "".join(map(_digits, form.parts))

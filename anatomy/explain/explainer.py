@@ -12,7 +12,7 @@ from anatomy.explain.board import Words, Writer
 from anatomy.explain.check import Checked, check
 from anatomy.explain.formula import Formulas, letters
 from anatomy.explain.movement import is_piecewise
-from anatomy.trace.graph import Node, is_shown
+from anatomy.trace.graph import Node, is_shown, reads
 from anatomy.views import Working
 
 # A teacher's code can use numpy in ways that a rule gets wrong. Then the cell has no formula.
@@ -96,6 +96,7 @@ class Explainer:
         if formulas is None or checked is None:
             reason = step.detail.doubt or "doubt.formula"
             return Explanation(None, [], [say(lang, reason, line=step.line)])
+        shown = {source.name.rpartition(".")[2] for source in reads(step)}
         writer = Writer(formulas, words, lang, full)
         with np.errstate(all="ignore"):
             workings = writer.workings(node, cell)
@@ -106,6 +107,11 @@ class Explainer:
         notes += [
             say(lang, "note.piecewise", name=writer.name(part), line=part.line)
             for part in list(filter(is_piecewise, formulas.names))[-1:]
+        ]
+        notes += [
+            say(lang, "note.changed", name=name, step=name.rstrip("′″"), line=part.line)
+            for part, name in formulas.names.items()
+            if name.endswith(("′", "″")) and name.rstrip("′″") in shown
         ]
         if letters(step) != step.detail.letters:
             used = ", ".join(letters(step))

@@ -240,6 +240,8 @@ def _applied(op: str, *args: Expr) -> Expr:
             return apply(op, plainest(condition, bool) or condition, then, otherwise)
         case "negative", (Number(value, ""),):
             return Number(-value)
+        case "logical_not", (Apply() as test,) if not any(_reads(test)):  # indices are never NaN
+            return negated(test)
         case "logical_not", (condition,):
             return plainest(condition, operator.not_) or apply(op, condition)
         case "equal" | "not_equal" | "greater" | "less", (left, Number(edge)):

@@ -99,6 +99,10 @@ class Notation:
     def write(self, expr: Expr) -> Math:
         return self._written(expr)[0]
 
+    def value(self, expr: Expr) -> Math:
+        """One side of an equation, where a bare condition would read as more of the equation."""
+        return self._held(expr, Tie.MOD)
+
     def _held(self, expr: Expr, least: Tie) -> Math:
         return _bracketed(self._written(expr), least)
 
@@ -119,7 +123,7 @@ class Notation:
             case Label(name, body):
                 return Math("label", name, (self.write(body),)), self._written(body)[1]
             case Given(body, condition):
-                return Math("given", parts=(self.write(body), self.write(condition))), Tie.MOD
+                return Math("given", parts=(self.value(body), self.write(condition))), Tie.MOD
             case Reduce():
                 return self._big(expr)
             case Series():
@@ -149,17 +153,18 @@ class Notation:
                 parts = self._held(left, Tie.ATOM), operator("mod"), self._held(right, Tie.ATOM)
                 return row(*parts), Tie.MOD
             case ("sqrt", (base,)) | ("power", (base, Number(0.5, ""))):
-                return Math("root", parts=(self.write(base),)), Tie.FRACTION
+                return Math("root", parts=(self.value(base),)), Tie.FRACTION
             case "power", (base, Number(-0.5, "")):
                 return self._fraction(Number(1), Apply("sqrt", (base,)))
             case "square", (base,):
                 return self._applied("power", (base, Number(2)))
             case "power" | "float_power", (base, exponent):
-                powers = self._held(base, Tie.ATOM), self.write(exponent)
+                powers = self._held(base, Tie.ATOM), self.value(exponent)
                 return Math("power", parts=powers), Tie.FRACTION
             case "where" | "choose", (condition, then, otherwise):
-                cases = (then, condition, otherwise, negated(condition))
-                return Math("cases", parts=tuple(map(self.write, cases))), Tie.SUM
+                one = self.value(then), self.write(condition)
+                other = self.value(otherwise), self.write(negated(condition))
+                return Math("cases", parts=one + other), Tie.SUM
             case "logical_not", (inner,):
                 return row(operator("¬"), self._truth(inner, Tie.ATOM)), Tie.COMPARISON
             case _, (left, right) if op in _INFIX:
@@ -168,8 +173,8 @@ class Notation:
                 least = Tie.MOD if tie == Tie.COMPARISON else Tie.COMPARISON
                 return row(side(left, least), operator(sign), side(right, least)), tie
             case _, (inner,) if op in _BRACKETS:
-                return Math("brackets", _BRACKETS[op], (self.write(inner),)), Tie.ATOM
-        return Math("function", _FUNCTIONS.get(op, op), tuple(map(self.write, args))), Tie.ATOM
+                return Math("brackets", _BRACKETS[op], (self.value(inner),)), Tie.ATOM
+        return Math("function", _FUNCTIONS.get(op, op), tuple(map(self.value, args))), Tie.ATOM
 
     def _truth(self, expr: Expr, least: Tie) -> Math:
         form, tie = self._written(expr)
@@ -228,7 +233,10 @@ class Notation:
         terms = [self._written(term) for term in expr.terms]
         op = expr.whole.op
         if op not in _BIG:
-            listed = [_noted(term[0], note) for term, note in zip(terms, expr.notes, strict=True)]
+            listed = [
+                _noted(_number_if_true(term), note)
+                for term, note in zip(terms, expr.notes, strict=True)
+            ]
             more = [Math("note", "…")] * bool(expr.folded)
             return Math("function", op, (*listed, *more)), Tie.ATOM
         if op == "prod":

@@ -11,7 +11,7 @@ import numpy as np
 
 from anatomy.trace import moves, spellings  # noqa: F401 (importing them registers their rules)
 from anatomy.trace.matmul import matmul
-from anatomy.trace.rules import OPERATORS, cast
+from anatomy.trace.rules import OPERATORS, cast, ndim
 from anatomy.trace.values import Traced, TracedFloat, black_box, call, record, unwrap, wrap
 
 _FACTS = {"shape", "ndim", "size", "dtype", "nbytes", "itemsize", "strides", "flags"}
@@ -32,11 +32,16 @@ def _update(function: Any, array: Traced, other: Any) -> Any:
 
 
 def _write(function: Any, array: Any, *args: Any, **kwargs: Any) -> None:
-    """A call that changes its first argument in a way that has no rule."""
+    """A call that changes its first argument. Most have no rule."""
+    if function is np.fill_diagonal and type(array) is Traced and array.raw.ndim == 2:
+        is_one_value = len(args) == 1 and not kwargs and ndim(args[0]) == 0
+        if is_one_value:
+            return moves.assign(array, np.diag_indices(min(array.raw.shape)), args[0])
     raw = array.raw.copy() if type(array) is Traced else array
     function(raw, *unwrap(args), **{key: unwrap(value) for key, value in kwargs.items()})
     if type(array) is Traced:
         array.become(black_box(function, raw, [array, args, list(kwargs.values())]), raw)
+    return None
 
 
 def _sort(array: Traced, *args: Any, **kwargs: Any) -> None:

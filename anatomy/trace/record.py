@@ -32,6 +32,7 @@ from anatomy.trace.values import (
 
 MAX_STEPS = 2_000
 MAX_CELLS = 30_000_000  # in one step
+_MAX_DEPTH = 100  # calls around a step: a runaway recursion is named before it runs out of steps
 _OPERATORS = {name: getattr(operator, name) for name in OPERATORS.values()} | {"matmul": matmul}
 _NUMBERS = (int, float)
 
@@ -75,10 +76,12 @@ class Plain:
     def _add_step(
         self, value: Any, name: str, line: int, letters: tuple[str, ...], args: tuple[Node, ...]
     ) -> Node:
+        scope, functions = _whereabouts()
+        if len(functions) > _MAX_DEPTH:
+            raise RecursionError
         if len(self.steps) >= MAX_STEPS or value.size > MAX_CELLS:
             limits = {"steps": f"{MAX_STEPS:,}", "cells": f"{MAX_CELLS:,}"}
             raise CodeError("error.code_steps", file=FILENAME, line=line, **limits)
-        scope, functions = _whereabouts()
         scope = scope or self.scope
         name = unused(f"{scope}.{name}" if scope else name, self.steps)
         value.setflags(write=False)

@@ -13,6 +13,9 @@ from anatomy.errors import PresetError
 _FOLDER = Path(__file__).parent
 _FUNCTION = re.compile(r"^def (\w+)\(.*\n(?:\n*[ )].*\n)+", re.MULTILINE)
 
+# A run calls the first four, and edits may rely on the other two. Any other unused function goes.
+_KEPT = ("encoder", "decoder", "unembed", "next_token", "softmax", "gelu")
+
 
 def names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("[a-z]*.py"))
@@ -25,6 +28,9 @@ def compose(variants: tuple[str, ...]) -> str:
         if name not in names():
             raise PresetError("error.variant", name=name, known=", ".join(names()))
         source = _swap_in(source, (_FOLDER / f"{name}.py").read_text("utf-8"))
+    for match in _FUNCTION.finditer(source):
+        if match[1] not in _KEPT and len(re.findall(rf"\b{match[1]}\(", source)) == 1:
+            source = source.replace(f"{match[0]}\n\n", "")
     return source
 
 

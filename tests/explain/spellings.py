@@ -65,6 +65,7 @@ EDITS = {
         "rows, columns = np.triu_indices(T, 1)", "scores[:, rows, columns] = -np.inf"
     ),
     "no self": before_softmax("scores = scores - 1e9 * np.eye(T)"),
+    "fill_diagonal": before_softmax("for head in scores:", "    np.fill_diagonal(head, -np.inf)"),
     "mask row by row": before_softmax("for i in range(T):", "    scores[:, i, i + 1 :] = -np.inf"),
     "alibi": before_softmax(
         "at = np.arange(T)",

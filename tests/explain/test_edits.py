@@ -48,6 +48,7 @@ def test_an_ordinary_edit_has_plain_numbers_and_short_true_derivations(name):
         ("boolean mask", "if j > i; scores[h, i, j] if j ≤ i}"),
         ("alibi", "2^(-(h + 1)) · |i - j|"),
         ("rms by norm", "⟨norm: √(Σ_k(residual1[i, k]²))⟩"),
+        ("fill_diagonal", "-∞ if j = i"),
         ("roll", "P[(i - 1) mod 5, d]"),
         ("relu", "ffn_h[i, n] = max(0, ffn_pre[i, n])"),
         ("silence by factor", "Σ_(h,c)(attn_out′[h, i, c] · W_O[8h + c, d])"),
@@ -147,3 +148,20 @@ def test_a_sum_of_more_terms_than_numpys_buffer_holds_is_recomputed():
     )
     assert_derives(run, "p", (12_345,))
     assert len(run.explain("p", 0).inputs) == 20_000
+
+
+@pytest.mark.parametrize("name", ["hard attention", "one-hot attention"])
+def test_a_condition_that_stands_for_a_number_keeps_its_brackets_in_every_stage(name):
+    working = run_with(*EDITS[name][:2]).explain("attn", 0, 0, 2).board.working
+    assert [(stage.kind, stage.text) for stage in working.numeric[:-1]] == [("brackets", "[]")] * 2
+
+
+def test_a_step_that_is_changed_on_a_line_without_a_heatmap_says_so():
+    derivation = run_with(*EDITS["silence a head"][:2]).explain("attn_out", 1, 0, 0)
+    assert "where attn′[h, i, j] = {0 if h = 1; attn[h, i, j] if h ≠ 1}" in derivation.general
+    assert "attn′ is what attn holds after line" in derivation.board.notes[0]
+
+
+def test_an_array_written_in_a_loop_keeps_its_words():
+    derivation = run_with(*EDITS["distance in a loop"][:2]).explain("attn", 0, 0, 2)
+    assert "scores′[0, 私, 猫]" in derivation.substituted
