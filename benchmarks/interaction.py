@@ -122,7 +122,9 @@ def speed(page: Any, ending: str, tokens: int) -> list[Row]:
 def memory(page: Any) -> tuple[float, int]:
     """Megabytes of the page's JavaScript and Python together, and the number of live nodes."""
     session = page.context.new_cdp_session(page)
-    session.send("HeapProfiler.collectGarbage")
+    for _ in range(3):  # replaced nodes are let go only after a frame has been drawn
+        page.wait_for_timeout(300)
+        session.send("HeapProfiler.collectGarbage")
     heap = session.send("Runtime.getHeapUsage")["usedSize"]
     wasm = page.evaluate("Math.max(...memories.map((memory) => memory.buffer.byteLength))")
     return (heap + wasm) / 1e6, session.send("Memory.getDOMCounters")["nodes"]
