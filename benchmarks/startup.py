@@ -7,11 +7,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page
-
 from anatomy.site.downloads import node_modules, numpy_wheel
 from benchmarks.harness import Row, report
-from tests.browser.driving import built_site, chromium, new_page
+from tests.browser.driving import PATIENCE_MS, built_site, chromium
 from tests.browser.hosting import Host
 
 STOCK = """<!doctype html>
@@ -47,37 +45,31 @@ def write_stock(folder: Path) -> None:
     (folder / "index.html").write_text(STOCK)
 
 
-def load(page: Page, url: str) -> float:
-    page.goto("about:blank")
-    page.goto(url, wait_until="commit")
-    milliseconds, has_derivation = page.evaluate("finished")
-    assert has_derivation or DERIVATION not in url
-    return milliseconds / 1000
+def visits(host: Host, fragment: str) -> Visits:
+    """A first visit in a new profile on disk, then the best of three more, each in a new tab."""
+    with tempfile.TemporaryDirectory() as profile, chromium(profile) as context:
+        context.add_init_script(STOPWATCH)
+        times, before = [], host.sent
+        for visit in range(4):
+            page = context.new_page()
+            page.goto(host.url + fragment, wait_until="commit")
+            milliseconds, has_derivation = page.evaluate("finished")
+            assert has_derivation or not fragment
+            times.append(milliseconds / 1000)
+            if visit == 0:
+                sent = host.sent - before
+                if fragment:
+                    page.wait_for_selector("html[data-offline=ready]", timeout=PATIENCE_MS)
+            # Time for the browser to optimise the interpreter and cache its machine code.
+            page.wait_for_timeout(4000 if visit < 2 else 0)
+            page.close()
+    return Visits(times[0], min(times[1:]), sent / 1e6)
 
 
-def visits(browser: Browser, host: Host, fragment: str) -> Visits:
-    """A first visit in a clean profile, then the better-cached of two more."""
-    page = new_page(browser, host, init_script=STOPWATCH, service_workers="allow")
-    before = host.sent
-    cold = load(page, host.url + fragment)
-    sent = host.sent - before
-    if fragment:
-        page.wait_for_selector("html[data-offline=ready]", state="attached")
-    load(page, host.url + fragment)
-    warm = load(page, host.url + fragment)
-    page.context.close()
-    return Visits(cold, warm, sent / 1e6)
-
-
-def compare(
-    browser: Browser, ours: Path, stock: Path, bits: int | None, rounds: int
-) -> list[Visits]:
+def compare(ours: Path, stock: Path, bits: int | None, rounds: int) -> list[Visits]:
     with Host(ours, bits) as our_host, Host(stock, bits) as stock_host:
         stock_host.warm_up()
-        pairs = [
-            (visits(browser, our_host, DERIVATION), visits(browser, stock_host, ""))
-            for _ in range(rounds)
-        ]
+        pairs = [(visits(our_host, DERIVATION), visits(stock_host, "")) for _ in range(rounds)]
     return [
         Visits(*(statistics.median(getattr(run, key) for run in runs) for key in vars(runs[0])))
         for runs in zip(*pairs, strict=True)
@@ -92,10 +84,10 @@ def speed(what: str, ours: float, stock: float, times: int | None) -> Row:
 
 
 def main() -> None:
-    with built_site() as site, tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+    with built_site() as site, tempfile.TemporaryDirectory() as scratch:
         write_stock(Path(scratch))
-        ours, stock = compare(browser, site, Path(scratch), None, rounds=3)
-        slow_ours, slow_stock = compare(browser, site, Path(scratch), 10_000_000, rounds=1)
+        ours, stock = compare(site, Path(scratch), None, rounds=2)
+        slow_ours, slow_stock = compare(site, Path(scratch), 10_000_000, rounds=1)
         first_view = len(gzip.compress((site / "index.html").read_bytes(), 6)) / 1000
         offline = sum(file.stat().st_size for file in (site / "assets").iterdir()) / 1e6
     transferred = f"{ours.megabytes:.1f} MB; stock {stock.megabytes:.1f} MB"

@@ -31,12 +31,17 @@ def chromium_path():
 
 
 @contextmanager
-def chromium():
+def chromium(profile=None):
+    """The browser, or with a folder for `profile` one context whose caches are on disk."""
     with sync_playwright() as playwright:
         path = chromium_path()
         if path is None and not Path(playwright.chromium.executable_path).exists():
             subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        launcher, options = playwright.chromium, {"executable_path": path, "args": QUIET}
+        if profile:
+            browser = launcher.launch_persistent_context(profile, **options)
+        else:
+            browser = launcher.launch(**options)
         yield browser
         browser.close()
 

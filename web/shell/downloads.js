@@ -53,7 +53,8 @@ export function fetchAndKeep(name, progress = () => {}) {
       const bytes = await transfer(name, "default", progress).catch(() =>
         transfer(name, "reload", progress),
       );
-      const kept = cache?.put(urlOf(name), new Response(bytes)).then(() => true, () => false);
+      const headers = name === "wasm" ? { "Content-Type": "application/wasm" } : {};
+      const kept = cache?.put(urlOf(name), new Response(bytes, { headers })).then(() => true, () => false);
       return { bytes, kept };
     })();
     transfers.set(name, fetched);
@@ -67,6 +68,14 @@ export async function download(name, progress) {
   const stored = await (await store)?.match(urlOf(name)).then((hit) => hit?.arrayBuffer()).catch(() => {});
   if (stored?.byteLength === release.assets[name].unpacked) return stored;
   return (await fetchAndKeep(name, progress)).bytes;
+}
+
+/** Browsers keep a module's machine code only if it was streamed, here by the service worker. */
+export async function compileStored(name) {
+  if (navigator.serviceWorker?.controller && (await (await store)?.match(urlOf(name)))) {
+    return WebAssembly.compileStreaming(fetch(`${urlOf(name)}?stored`));
+  }
+  throw new Error(`${name} is not stored`);
 }
 
 export async function importBytes(bytes) {

@@ -1,10 +1,11 @@
-// Answers for the page when the network does not. The page reads its assets from the store itself.
+// Answers for the page when the network does not. The page keeps the store filled.
 
 const PATIENCE_MS = 3000;
 const home = self.registration.scope;
+const fromStore = (url) => caches.match(url, { cacheName: `anatomy-site ${home}` });
 
 async function page(request) {
-  const stored = caches.match(home, { cacheName: `anatomy-site ${home}` }).catch(() => {});
+  const stored = fromStore(home).catch(() => {});
   const fresh = fetch(request, { cache: "no-cache" });
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const response = await Promise.race([fresh, late]).catch(() => {});
@@ -16,5 +17,7 @@ self.addEventListener("fetch", (event) => {
   const [address] = event.request.url.split(/[?#]/);
   if (event.request.mode === "navigate" && [home, `${home}index.html`].includes(address)) {
     event.respondWith(page(event.request));
+  } else if (address.startsWith(`${home}assets/`) && event.request.url.endsWith("?stored")) {
+    event.respondWith(fromStore(address));
   }
 });

@@ -1,6 +1,6 @@
 // The loading shell: shows the first view, starts Python, and says so when that fails.
 
-import { STALL_MS, download, importBytes, release } from "./downloads.js";
+import { STALL_MS, compileStored, download, importBytes, release } from "./downloads.js";
 import { keepOffline } from "./offline.js";
 import { startWorker } from "./sandbox.js";
 
@@ -66,13 +66,12 @@ async function start(shown) {
       fail(say("download"));
       throw error;
     });
-  const assets = Object.fromEntries(release.start.map((name) => [name, get(name)]));
 
   const parts = Promise.all([
-    assets.wasm.then((bytes) => WebAssembly.compile(bytes)),
-    assets.emscripten.then(importBytes),
-    Promise.all([assets.python, assets.core]),
-    assets.font.then(async (bytes) => {
+    compileStored("wasm").catch(async () => WebAssembly.compile(await get("wasm"))),
+    get("emscripten").then(importBytes),
+    Promise.all([get("python"), get("core")]),
+    get("font").then(async (bytes) => {
       document.fonts.add(await new FontFace("Anatomy Math", bytes).load());
     }),
   ]);
@@ -85,7 +84,7 @@ async function start(shown) {
     shell.unpack = (bytes) => unpack(pyodide.FS, bytes);
     return pyodide;
   };
-  const pyscript = shown.then(() => assets.pyscript).then(importBytes);
+  const pyscript = Promise.all([get("pyscript"), shown]).then(([bytes]) => importBytes(bytes));
 }
 
 /** What web/runtime.py and web/worker.py call. */
