@@ -54,7 +54,9 @@ def svg(outline: Outline, stage: Stage, step: str, lang: Language) -> Markup:
     rows, width, memory = [], 0.0, None
     for row, (stack, group) in enumerate(groupby(outline.steps, lambda s: stack_of(s.name))):
         blocks = [*dict.fromkeys(b for each in group if (b := block_of(each.name)) != stack)]
-        block = block_of(stage.main) if block_of(stage.main) in blocks else [*blocks, stack][0]
+        block = block_of(stage.main)
+        if block not in blocks:  # the nearest one: after the blocks, that is the last
+            block = (blocks or [stack])[-1 if block == stack and stage.kind != "embed" else 0]
         drawing = _Row(outline, nodes(outline, block), block, blocks, lang)
         parts = drawing.frame(step), drawing.wires(memory), drawing.boxes(stage, step)
         rows.append(tag("g", parts, transform=f"translate(0 {row * _ROW})"))
