@@ -65,13 +65,15 @@ class Filler:
             return Number(places[expr]) if expr in places else expr
         if isinstance(expr, Label):
             return self._substituted(expr.body, places)
-        expr = rebuilt(expr, lambda part: self._substituted(part, places))
-        return rebuilt(expr, self._settled) if isinstance(expr, Read) else expr
+        if isinstance(expr, Read):
+            index = (self._settled(self._substituted(place, places)) for place in expr.index)
+            return Read(expr.node, tuple(index))
+        return rebuilt(expr, lambda part: self._substituted(part, places))
 
     def _settled(self, place: Expr) -> Expr:
         """An index as a number, once no letter is left in it."""
-        if isinstance(place, Number) and not place.name:
-            return Number(int(place.value))
+        if isinstance(place, Var) or (type(place) is Number and type(place.value) is int):
+            return place
         bound = {var for part in walk(place) if isinstance(part, Reduce) for var in part.over}
         if any(isinstance(part, Var) and part not in bound for part in walk(place)):
             return place
@@ -115,7 +117,7 @@ class Filler:
         stages = [expr]
         while isinstance(expr, Given):
             expr = expr.body
-        if any(isinstance(part, Series) for part in walk(expr)):
+        if not _has_no_series(expr):
             stages.append(self._worked(expr, _has_no_series))
         else:
             lowest = max(1, _height(expr) - 3)

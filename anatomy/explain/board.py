@@ -4,12 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from anatomy.catalogue import Language, say
 from anatomy.explain.arithmetic import Filler
 from anatomy.explain.evaluate import Evaluator
 from anatomy.explain.expression import Expr, Given, Number, Read, Reduce, Series, Var, walk
-from anatomy.explain.formula import Formulas
+from anatomy.explain.formula import Formula, Formulas
 from anatomy.explain.notation import Notation, figure, operator, row
 from anatomy.names import shorten
 from anatomy.trace.graph import Node, is_shown, reads
@@ -20,6 +21,7 @@ Words = Callable[[Node, int, tuple[int, ...]], tuple[str, str]]
 
 _MAX_PARTS = 4  # on the board at once; the rest open from their links
 _MAX_NAMED_OPERANDS = 8  # in the second line; beyond that it keeps its Σ
+_GENERAL: WeakKeyDictionary[Formula, Math] = WeakKeyDictionary()  # the same for every cell
 
 
 class Writer:
@@ -29,6 +31,7 @@ class Writer:
         self.formulas, self.words, self.lang = formulas, words, lang
         self.evaluator = Evaluator()
         self.filler = Filler(self.evaluator, self._about, full)
+        self._names: dict[Node, str] = {}
         self._peers = [node.name for node in (formulas.step, *reads(formulas.step))]
         notation = partial(Notation, rest=lambda count: say(lang, "board.rest", count=f"{count:,}"))
         self._general = notation(partial(self._operand, False), lambda _: False, symbols=True)
@@ -65,8 +68,9 @@ class Writer:
         if len(numeric) > 1 and numeric[-2].kind == "number":  # it is the result already
             numeric[-2:] = [replace(result, link=numeric[-2].link)]
         sums = [part for part in walk(filled) if isinstance(part, Series)]
-        general = _equation(self._general, Read(node, formula.index), formula.body)
-        lines = general, _equation(self._named, left, filled), tuple(numeric)
+        if formula not in _GENERAL:
+            _GENERAL[formula] = _equation(self._general, Read(node, formula.index), formula.body)
+        lines = _GENERAL[formula], _equation(self._named, left, filled), tuple(numeric)
         empty = [series.whole for series in sums if not series.terms]
         firsts = [self.filler.filled(whole.body, dict.fromkeys(whole.over, 0)) for whole in empty]
         counts = sum(series.zeros for series in sums), sum(series.folded for series in sums)
@@ -74,6 +78,11 @@ class Writer:
 
     def name(self, node: Node) -> str:
         """Short within the step's own block, and in full for what comes from another."""
+        if node not in self._names:
+            self._names[node] = self._name(node)
+        return self._names[node]
+
+    def _name(self, node: Node) -> str:
         if node.kind == "input":
             return node.name.rpartition(".")[2]
         if not is_shown(node):

@@ -11,6 +11,7 @@ from anatomy.explain.expression import (
     Apply,
     Expr,
     Given,
+    Index,
     Label,
     Linear,
     Number,
@@ -33,6 +34,8 @@ _ON_INTEGERS = ("bitwise_", "invert", "left_shift", "right_shift", "gcd", "lcm")
 
 def _as_number(value: Any) -> Any:
     """Everything is computed in double precision, truth values and indices too."""
+    if isinstance(value, int | float):
+        return np.float64(value)
     value = np.asarray(value)
     return value.astype(complex if value.dtype.kind == "c" else float, copy=False)
 
@@ -55,6 +58,8 @@ class Evaluator:
             return self.value(part, places, rank, active & also)
 
         match expr:
+            case Read(node, index):
+                return self._read(node, index, inner, active)
             case Number(value) | Series(value=value):
                 return _as_number(value)
             case Var():
@@ -63,8 +68,6 @@ class Evaluator:
                 return sum((k * inner(term) for k, term in terms), start=float(constant))
             case Label(body=body) | Given(body=body):
                 return inner(body)
-            case Read(node, index):
-                return self._read(node, [inner(place) for place in index], active)
             case Reduce():
                 return self._reduce(expr, places, rank, active)
             case Apply("where" | "choose", (condition, then, otherwise)):
@@ -99,8 +102,11 @@ class Evaluator:
         at = _clipped(self.value(expr.at, places, rank, active), len(terms))
         return _as_number(np.take_along_axis(ordered, np.array(at, ndmin=rank + 1), axis=0)[0])
 
-    def _read(self, node: Node, places: list[Any], active: Any) -> Any:
-        index = tuple(map(_clipped, places, node.shape))
+    def _read(self, node: Node, places: Index, inner: Callable[[Expr], Any], active: Any) -> Any:
+        index = tuple(
+            _clipped(place.value if type(place) is Number else inner(place), size)
+            for place, size in zip(places, node.shape, strict=True)
+        )
         if self.cells is not None:
             flat = np.ravel_multi_index(index, node.shape) if index else np.zeros((), int)
             if active is not True:
@@ -112,4 +118,6 @@ class Evaluator:
 
 def _clipped(place: Any, size: int) -> Any:
     """The branch that a choice does not take may point outside its array."""
+    if type(place) is int:
+        return min(max(place, 0), size - 1)
     return np.fmin(np.fmax(place, 0), size - 1).astype(np.intp)

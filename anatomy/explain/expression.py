@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from anatomy.trace.graph import Node
@@ -86,28 +87,34 @@ def apply(op: str, *args: Expr | int) -> Apply:
     return Apply(op, tuple(Number(arg) if isinstance(arg, int) else arg for arg in args))
 
 
+_CHILDREN: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
+    Apply: attrgetter("args"),
+    Read: attrgetter("index"),
+    Series: attrgetter("terms"),
+    Linear: lambda expr: tuple(term for _, term in expr.terms),
+    Reduce: lambda expr: (expr.body,) if expr.at is None else (expr.body, expr.at),
+    Label: lambda expr: (expr.body,),
+    Given: lambda expr: (expr.body,),
+}
+
+
 def children(expr: Expr) -> tuple[Expr, ...]:
-    match expr:
-        case Apply(args=parts) | Read(index=parts) | Series(terms=parts):
-            return parts
-        case Linear(terms):
-            return tuple(term for _, term in terms)
-        case Reduce(body=body, at=at):
-            return (body,) if at is None else (body, at)
-        case Label(body=body) | Given(body=body):
-            return (body,)
-    return ()
+    return _CHILDREN[type(expr)](expr) if type(expr) in _CHILDREN else ()
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
-    yield expr
-    for child in children(expr):
-        yield from walk(child)
+    """An expression and all within it, from left to right."""
+    waiting = [expr]
+    while waiting:
+        yield (expr := waiting.pop())
+        if type(expr) in _CHILDREN:
+            waiting += _CHILDREN[type(expr)](expr)[::-1]
 
 
 def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """`expr` with each of its children changed."""
-    new = tuple(map(change, children(expr)))
+    if not (new := tuple(map(change, children(expr)))):
+        return expr
     match expr:
         case Apply(op):
             return Apply(op, new)

@@ -33,7 +33,7 @@ _LEAVES = ("step", "weight", "input", "outside", "opaque")
 _SPARE_LETTERS = "kmpqrstuab"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Formula:
     index: Index  # the variables on the left-hand side
     body: Expr

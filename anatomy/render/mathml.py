@@ -12,6 +12,7 @@ _COMMA = tag("mo", ",", rspace="0.15em")
 _BREAK = tag("wbr")
 
 
+@lru_cache(maxsize=32)  # a general form comes back with every click in its matrix
 def typeset(math: Math) -> Markup:
     """One `<math>` for each stretch between operators, since browsers do not wrap MathML."""
     pieces: list[list[Math]] = [[]]
