@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from anatomy.errors import CheckpointError
+from anatomy.nesting import shallow
 
 CONFIG = "config.json"
 TOKENIZER = "tokenizer.json"
@@ -62,7 +63,7 @@ def refusal(name: str, file: str, status: int) -> CheckpointError:
 
 def json_object(data: bytes, file: str) -> dict[str, Any]:
     try:
-        parsed = json.loads(data)
+        parsed = json.loads(shallow(data.decode("utf-8-sig")))
     except (ValueError, RecursionError) as error:
         raise damaged(file, error) from None
     if not isinstance(parsed, dict):

@@ -151,6 +151,7 @@ def test_a_config_that_cannot_be_honoured_is_refused_by_name(name, options, name
         ("model.safetensors", None, "safetensors files only"),
         ("config.json", lambda data: data[:-5], "config.json is damaged"),
         ("config.json", lambda data: b"[]", "config.json is damaged"),
+        ("config.json", lambda data: b"[" * 200_000, "more than 400 levels"),
         ("config.json", None, "no config.json"),
         ("tokenizer.json", lambda data: b"{}", "tokenizer.json is damaged"),
         ("tokenizer.json", None, "no tokenizer.json"),
