@@ -21,6 +21,9 @@ export function unpack(FS, buffer) {
 
 /** `wasm` is a compiled module, `emscripten` its glue, and `bundles` the Python files. */
 export function boot({ wasm, emscripten, bundles }, options = {}) {
+  // With this, Pyodide runs callbacks on stacks of their own, and Chromium sometimes crashes on
+  // those. Only `run_sync` needs them.
+  delete WebAssembly.Suspending;
   return new Promise((resolve, reject) => {
     // Pyodide takes no compiled module, and only logs a failure to instantiate one.
     const { instantiateStreaming } = WebAssembly;
