@@ -1,7 +1,9 @@
 """The public contract of a model and its runs."""
 
 import ast
+import gc
 import re
+import weakref
 
 import numpy as np
 import pytest
@@ -93,3 +95,17 @@ def test_the_manuals_example_prints_what_its_comments_say(capsys):
     example = (ROOT / "docs/python.md").read_text("utf-8").split("```")[1].removeprefix("python")
     exec(example, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", example)
+
+
+@pytest.mark.parametrize("edit", ["", "# edited"])
+def test_a_dropped_run_frees_its_arrays_without_the_cycle_collector(edit):
+    gc.disable()
+    try:
+        run = MODEL.edited(MODEL.source + edit).run("私は猫が好き")
+        for step in run.steps:
+            run.explain(step, *[0] * run[step].ndim)
+        arrays = [weakref.ref(run[step]) for step in run.steps]
+        del run
+        assert not any(array() is not None for array in arrays)
+    finally:
+        gc.enable()

@@ -76,8 +76,6 @@ def _new_run(setup: Setup) -> Run:
     room = _KEPT_CHECKPOINT_RUNS if setup.design.is_checkpoint else _KEPT_RUNS
     for old in list(_runs)[: max(0, len(_runs) + 1 - room)]:
         del _runs[old]
-    if setup.design.is_checkpoint:
-        gc.collect()  # a dropped run holds cycles, and its memory is needed now
     if earlier:
         return model.resampled(earlier, setup.sampling)
     text = setup.text or ""

@@ -28,15 +28,10 @@ class Writer:
     """Writes the lines of one step and its parts."""
 
     def __init__(self, formulas: Formulas, words: Words, lang: Language, full: bool = False):
-        self.formulas, self.words, self.lang = formulas, words, lang
+        self.formulas, self.words, self.lang, self.full = formulas, words, lang, full
         self.evaluator = Evaluator()
-        self.filler = Filler(self.evaluator, self._about, full)
         self._names: dict[Node, str] = {}
         self._peers = [node.name for node in (formulas.step, *reads(formulas.step))]
-        notation = partial(Notation, rest=lambda count: say(lang, "board.rest", count=f"{count:,}"))
-        self._general = notation(partial(self._operand, False), lambda _: False, symbols=True)
-        self._named = notation(partial(self._operand, True), _is_short)
-        self._numeric = notation(self._value, lambda _: True, times="×")
 
     def workings(self, target: Node, cell: tuple[int, ...]) -> list[Working]:
         """The target's lines, then those of one cell of each part that they use."""
@@ -58,21 +53,25 @@ class Writer:
     def _working(self, node: Node, cell: tuple[int, ...]) -> tuple[Working, list[Expr]]:
         """Also gives what the lines use. A sum of nothing but zeros gives its first term."""
         formula = self.formulas.of(node, cell)
+        filler = Filler(self.evaluator, self._about, self.full)
+        in_numbers = Notation(self._value, lambda _: True, self._rest, times="×")
         places = {var: at for var, at in zip(formula.index, cell, strict=True) if type(var) is Var}
-        filled = self.filler.filled(formula.body, places)
+        filled = filler.filled(formula.body, places)
         left = Read(node, tuple(map(Number, cell)))
         result = Math("number", answer(self.evaluator.array(node)[cell].item()))
-        chain = [*map(self._numeric.value, self.filler.stages(filled)), result]
+        chain = [*map(in_numbers.value, filler.stages(filled)), result]
         looks = [_digits(form) for form in chain]
         numeric = [form for k, form in enumerate(chain) if looks[k] not in looks[:k]]
         if len(numeric) > 1 and numeric[-2].kind == "number":  # it is the result already
             numeric[-2:] = [replace(result, link=numeric[-2].link)]
         sums = [part for part in walk(filled) if isinstance(part, Series)]
         if formula not in _GENERAL:
-            _GENERAL[formula] = _equation(self._general, Read(node, formula.index), formula.body)
-        lines = _GENERAL[formula], _equation(self._named, left, filled), tuple(numeric)
+            _GENERAL[formula] = _equation(
+                self._notation(False), Read(node, formula.index), formula.body
+            )
+        lines = _GENERAL[formula], _equation(self._notation(True), left, filled), tuple(numeric)
         empty = [series.whole for series in sums if not series.terms]
-        firsts = [self.filler.filled(whole.body, dict.fromkeys(whole.over, 0)) for whole in empty]
+        firsts = [filler.filled(whole.body, dict.fromkeys(whole.over, 0)) for whole in empty]
         counts = sum(series.zeros for series in sums), sum(series.folded for series in sums)
         return Working(*lines, *counts), [filled, *firsts]
 
@@ -93,6 +92,14 @@ class Writer:
         short = shorten(node.name, self._peers)
         return short if is_near and "." not in short else node.name
 
+    def _notation(self, with_words: bool) -> Notation:
+        """For the second line, or else for the general one."""
+        operand = partial(self._operand, with_words)
+        return Notation(operand, _is_short, self._rest, symbols=not with_words)
+
+    def _rest(self, count: int) -> str:
+        return say(self.lang, "board.rest", count=f"{count:,}")
+
     def _link(self, read: Read) -> Cell | None:
         cell, step = _cell(read), self.formulas.step
         if cell is not None and self.formulas.is_part(read.node):
@@ -100,7 +107,7 @@ class Writer:
         return Cell(read.node.name, cell) if cell is not None and is_shown(read.node) else None
 
     def _operand(self, with_words: bool, read: Read) -> Math:
-        node, notation = read.node, self._named if with_words else self._general
+        node, notation = read.node, self._notation(with_words)
         known = _known(read)
         places = []
         for axis, place in enumerate(read.index):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -26,6 +27,13 @@ class Explanation:
     notes: list[str]
 
 
+def _formulas_of(step: Node) -> Formulas | None:
+    try:
+        return Formulas(step) if step.args else None
+    except _MISREAD:
+        return None
+
+
 class Explainer:
     def __init__(
         self,
@@ -34,18 +42,10 @@ class Explainer:
         memo: dict[object, Places],
     ) -> None:
         """Runs of a program whose indexing never depends on its values may share one `memo`."""
-        self._formulas: dict[Node, Formulas | None] = {}
+        self.formulas = cache(_formulas_of)
         self._axes = Axes(steps, self.formulas, known)
         self._memo = memo
         self._places: dict[Node, Places] = {}
-
-    def formulas(self, step: Node) -> Formulas | None:
-        if step not in self._formulas:
-            try:
-                self._formulas[step] = Formulas(step) if step.args else None
-            except _MISREAD:
-                self._formulas[step] = None
-        return self._formulas[step]
 
     def places(self, step: Node, node: Node) -> Places:
         """What runs along each axis of `node`: a step, a weight or one of `step`'s parts."""

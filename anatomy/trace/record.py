@@ -63,9 +63,12 @@ class Plain:
         return value
 
     def run(self, drive: Callable[["Plain"], Any]) -> Any:
-        with np.errstate(all="ignore"):
-            exec(self.program.code, self.namespace)
-            return drive(self)
+        try:
+            with np.errstate(all="ignore"):
+                exec(self.program.code, self.namespace)
+                return drive(self)
+        finally:  # the hook leads back here, and a cycle would keep a dropped run's arrays alive
+            del self.namespace["__assigned__"]
 
     def _assigned(self, value: Any, facts: tuple[str, int, tuple[str, ...] | None]) -> Any:
         name, line, letters = facts
@@ -117,6 +120,7 @@ class Tracing(Plain):
             return super().run(drive)
         finally:
             SESSION.reset(token)
+            self.namespace.clear()  # here every labelled function leads back too
 
     def all_steps(self) -> dict[str, Node]:
         """The plain run's steps, each with its formula if the traced run got that far."""
