@@ -36,8 +36,9 @@ def _click_ms(page: Any, selector: str, pause_ms: int = PAUSE_MS) -> float:
 def _sentences_ms(page: Any) -> float:
     times = []
     for _ in range(REPEATS):
-        page.fill("#text", next(SENTENCES))
-        times.append(_click_ms(page, "#sentences form button:not([type=button])"))
+        # With no input event: typing would run the sentence before the click.
+        page.evaluate("(text) => { document.getElementById('text').value = text }", next(SENTENCES))
+        times.append(_click_ms(page, "#run"))
     return statistics.median(times)
 
 
@@ -52,6 +53,8 @@ def _edits_ms(page: Any, old: str, new: str, pause_ms: int = PAUSE_MS) -> float:
 def main() -> None:
     with opened("step=attn&cell=0,0,3") as page:
         open_editor(page)
+        _edits_ms(page, "Q.shape[-1]", "Q.shape[-1] + 0 * {}")  # warms the worker
+        press(page, "restore")
         sentence = _sentences_ms(page)
         source = _edits_ms(page, SCALING, " / {}.5")
         at_once = _edits_ms(page, f" / {REPEATS + 1}.5", " / {}.25", pause_ms=0)

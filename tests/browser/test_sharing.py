@@ -106,6 +106,7 @@ def test_a_link_carries_everything_to_a_clean_profile_and_its_code_waits_for_a_c
     assert not page.is_visible("#editing-edited") and page.is_visible("#editing-waiting")
 
     press(page, "consent")
+    assert page.is_visible("#editing-edited"), page.inner_text("#banner")
     assert value(page, "scores", "0,0,2") == expected != 0
     assert page.input_value("#text") == "私は猫が好き" and "cell=0,0,2" in page.url
 
