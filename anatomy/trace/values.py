@@ -14,6 +14,7 @@ from anatomy.trace.graph import Kind, Node, unravel
 from anatomy.trace.source import FILENAME
 
 MAX_NODES = 200_000
+_NUMPY = np.ndarray | np.generic
 
 # From (result, *args, **kwargs) to the result's node. Raising NoRule makes the call a black box.
 Rule = Callable[..., Node]
@@ -94,7 +95,8 @@ class Traced:
 
     @property
     def node(self) -> Node:
-        self._refresh()
+        if self.base is not None:
+            self._refresh()
         return self._node
 
     @node.setter
@@ -103,7 +105,8 @@ class Traced:
 
     @property
     def raw(self) -> Any:
-        self._refresh()
+        if self.base is not None:
+            self._refresh()
         return self._raw
 
     def become(self, node: Node, raw: Any) -> None:
@@ -157,14 +160,13 @@ def leaves(value: Any) -> list[Any]:
     return [value]
 
 
-def _raw(value: Any) -> Any:
-    if type(value) is Traced:
-        return value.raw
-    return value.node.value if is_traced(value) else value
-
-
 def unwrap(value: Any) -> Any:
-    return each(value, _raw)
+    kind = type(value)
+    if kind is Traced:
+        return value.raw
+    if kind in (list, tuple, slice):
+        return each(value, unwrap)
+    return value.node.stored if kind in (TracedInt, TracedFloat) else value
 
 
 def wrap(node: Node, raw: Any) -> Any:
@@ -191,7 +193,7 @@ def node_of(value: Any) -> Node:
 
 def is_numeric(value: Any) -> bool:
     return type(value) in (int, float) or (
-        isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biufc"
+        isinstance(value, _NUMPY) and value.dtype.kind in "biufc"
     )
 
 
@@ -226,6 +228,7 @@ def _explained(function: Any, result: Any, args: tuple[Any, ...], kwargs: dict[s
     if (
         type(first) is Traced
         and type(result) is np.ndarray
+        and (result.base is not None or result is first.raw)
         and np.may_share_memory(result, first.raw)
     ):
         piece = kwargs.pop("piece", None)
@@ -240,7 +243,7 @@ def _explained(function: Any, result: Any, args: tuple[Any, ...], kwargs: dict[s
 
 
 def _call_plainly(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    return function(*unwrap(args), **{key: unwrap(value) for key, value in kwargs.items()})
+    return function(*map(unwrap, args), **{key: unwrap(value) for key, value in kwargs.items()})
 
 
 def _rule_for(function: Any) -> Rule:
