@@ -173,9 +173,7 @@ def test_a_preset_exports_with_typed_weights_and_imports_by_picker(shared_page):
     chooser.value.set_files({"name": "a.json", "mimeType": "application/json", "buffer": data})
     page.wait_for_selector("#dialog", state="hidden")
     visit(page, "preset=japanese-mini&step=W_Q")
-    assert value(page, "W_Q", "2,1") == 7 and "Imported" in page.inner_text("#banner")
-    press(page, "leave")
-    assert value(page, "W_Q", "2,1") == 1
+    assert value(page, "W_Q", "2,1") == 7 and not page.is_visible("#editing-edited")
 
 
 def test_a_bad_link_or_file_names_its_cause_and_the_page_goes_on(shared_page):

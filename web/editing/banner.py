@@ -36,8 +36,6 @@ def draw() -> None:
         lines.append(_line("unsaved", app.say("editing.unsaved"), button("download"), bad=True))
     if saved.waiting:
         lines.append(_line("waiting", app.say("editing.waiting"), button("open")))
-    if design.preset_file:
-        lines.append(_line("imported", app.say("editing.imported"), button("leave")))
     if design.is_edited:
         text = app.say("editing.edited", changes=", ".join(changes(design)))
         undo = button("undo", app.say("editing.undo_weight")) if design.weight_edits else None
@@ -65,8 +63,3 @@ def dismiss(_: Any) -> None:
 @app.action("editing.decline")
 async def restore(_: Any) -> None:
     await desk.restore()
-
-
-@app.action("editing.leave")
-async def leave_imported(_: Any) -> None:
-    await desk.restore(keep_imported=False)

@@ -135,20 +135,17 @@ async def edit(design: Design, text: str | None = None, **changes: Any) -> None:
     await show(setup, _fresh(setup) if current().waiting else None, **changes)
 
 
-async def restore(keep_imported: bool = True) -> None:
+async def restore() -> None:
     """Goes back to the preset as it is shipped or imported. The edits stay on the shelf."""
     setup = app.state.setup
-    design = Design(setup.design.preset, setup.design.preset_file if keep_imported else None)
+    design = Design(setup.design.preset, setup.design.preset_file)
     setup = _under(setup, design)
     await show(setup, _fresh(setup))
 
 
 def _under(setup: Setup, design: Design) -> Setup:
     """Generated ids are dropped where they may now stand for other words."""
-    same_words = (design.recipe, design.preset_file) == (
-        setup.design.recipe,
-        setup.design.preset_file,
-    )
+    same_words = design.recipe == setup.design.recipe
     return replace(setup, design=design, generated=setup.generated if same_words else ())
 
 
