@@ -55,8 +55,8 @@ def test_a_click_before_python_is_honoured(open_page):
 
 
 def test_the_first_derivation_takes_at_most_seven_and_a_half_megabytes(open_page, site):
-    page = open_page("step=attn&cell=0,0,3")
-    assert "0.912" in page.text_content("#board")
+    page = open_page("step=attn&cell=0,2,3")
+    assert "0.834" in page.text_content("#board")
     assert assets(site) <= {*START, "course"}
     files = [file for name in START for file in site.folder.glob(f"assets/{name}.*")]
     assert sum(file.stat().st_size for file in files) < 7_400_000
@@ -78,7 +78,7 @@ FAULTS = ("corrupt", "stall", "cut", "missing", "corrupt", "down")
 @pytest.mark.parametrize(("asset", "fault"), list(zip(START, FAULTS, strict=True)))
 def test_a_bad_download_ends_in_a_message_and_a_retry_that_works(open_page, site, asset, fault):
     site.faults[f"assets/{asset}."] = fault
-    page = open_page("lang=ja&step=attn&cell=0,0,3", ready=False, init_script=IMPATIENT)
+    page = open_page("lang=ja&step=attn&cell=0,2,3", ready=False, init_script=IMPATIENT)
     page.wait_for_selector("html[data-state=failed]")
     assert page.inner_text("[role=alert]#loading-message") == say("ja", "shell.download")
     site.faults.clear()
@@ -86,7 +86,7 @@ def test_a_bad_download_ends_in_a_message_and_a_retry_that_works(open_page, site
         page.click("#retry")
     page.problems.clear()
     settle(page)
-    assert "0.912" in page.text_content("#board")
+    assert "0.834" in page.text_content("#board")
 
 
 def test_a_page_that_is_cut_short_offers_a_retry(open_page, site):
@@ -113,8 +113,8 @@ def test_a_part_that_loads_later_can_fail_and_be_asked_for_again(open_page, site
 
 
 def test_the_page_starts_where_all_storage_is_denied(open_page):
-    page = open_page("step=attn&cell=0,0,3", init_script=NO_STORAGE)
-    assert "0.912" in page.text_content("#board")
+    page = open_page("step=attn&cell=0,2,3", init_script=NO_STORAGE)
+    assert "0.834" in page.text_content("#board")
 
 
 @pytest.mark.parametrize(
