@@ -35,10 +35,20 @@ def sources() -> Files:
 
 
 def bundles(code: Files, presets: Files) -> dict[str, Files]:
-    pyscript = node_modules() / "@pyscript/core/src/stdlib/pyscript"
-    code = code | read_tree(pyscript, "pyscript/")
+    code = code | read_tree(node_modules() / "@pyscript/core/src/stdlib/pyscript", "pyscript/")
     code["sitecustomize.py"] = (content.WEB / "shell/sitecustomize.py").read_bytes()
+    modules = {path: data for path, data in code.items() if path.endswith(".py")}
+    parts = _divide(code)
+    bytecode = wasm.compile_changed(modules, libraries.stdlib())
+    parts = {name: _as_bytecode(files, bytecode) for name, files in parts.items()}
+    for path, data in presets.items():
+        parts.setdefault(_home_of_content(path, data), {})[path] = data
+    return parts
+
+
+def _divide(code: Files) -> dict[str, Files]:
     graph = graph_of(code)
+    library = wasm.read_zip(libraries.stdlib()) | read_tree(libraries.packages())
     panels = [path.split("/")[1] for path in code if re.fullmatch(r"web/\w+/__init__\.py", path)]
 
     def home(path: str) -> str:
@@ -48,29 +58,18 @@ def bundles(code: Files, presets: Files) -> dict[str, Files]:
     def needs(part: str, roots: list[str]) -> tuple[Files, Files]:
         """The files that a part needs: ours, and the libraries'."""
         names = reach(graph, roots, lambda name: home(name.replace(".", "/")) not in {part, "core"})
-        ours = {
-            path: code[path] for path in code if home(path) == part or module_name(path) in names
-        }
+        ours = [path for path in code if home(path) == part or module_name(path) in names]
         outside = {name for name in names if name.partition(".")[0] not in graph}
-        return ours, _library_files(library, outside)
+        return {path: code[path] for path in ours}, _library_files(library, outside)
 
-    library = wasm.read_zip(libraries.stdlib()) | read_tree(libraries.packages())
     core, python = needs("core", ["sitecustomize", "web.main", "pyscript", *INDIRECT])
-    parts = {"core": core, "engine": {p: code[p] for p in code if p.startswith("anatomy/")}}
+    package = {path: data for path, data in code.items() if path.startswith("anatomy/")}
+    later = {"engine": package, "library": library}
     for panel in panels:
         ours, theirs = needs(panel, [name for name in graph if name.startswith(f"web.{panel}")])
-        parts[panel] = ours | theirs
-    parts["library"] = library
-    parts |= {
-        name: _without(files, core | python) for name, files in parts.items() if name != "core"
-    }
-
-    modules = {path: data for path, data in code.items() if path.endswith(".py")}
-    bytecode = wasm.compile_changed(modules, libraries.stdlib())
-    parts = {name: _as_bytecode(files, bytecode) for name, files in parts.items()}
-    for path, data in presets.items():
-        parts.setdefault(_home_of_content(path, data), {})[path] = data
-    return {"python": python, **parts}
+        later[panel] = ours | theirs
+    later = {name: _without(files, core | python) for name, files in later.items()}
+    return {"python": python, "core": core, **later}
 
 
 def _library_files(library: Files, modules: set[str]) -> Files:
@@ -78,15 +77,14 @@ def _library_files(library: Files, modules: set[str]) -> Files:
     # A name such as `typing.Any` changes nothing, and would only make the cached answer stale.
     known = {re.sub(r"(/__init__)?\..*", "", path).replace("/", ".") for path in library}
     loaded = wasm.files_loaded_by(modules & known, libraries.stdlib(), libraries.packages())
-    packages = {path.partition("/")[0] for path in loaded}
-    return {
-        path: data
-        for path, data in library.items()
-        if (path in loaded and not NOT_AT_START.search(path))
-        or (
-            not path.endswith((".pyc", ".so")) and re.split("[/-]", path)[0] in packages - {"numpy"}
-        )
-    }
+    packages = {path.partition("/")[0] for path in loaded} - {"numpy"}
+
+    def is_needed(path: str) -> bool:
+        if path.endswith((".pyc", ".so")):
+            return path in loaded and not NOT_AT_START.search(path)
+        return re.split("[/-]", path)[0] in packages
+
+    return {path: data for path, data in library.items() if is_needed(path)}
 
 
 def _without(files: Files, others: Container[str]) -> Files:
