@@ -1,13 +1,13 @@
 """Interprets a lesson's expressions on the runs of its scenes."""
 
-import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
+from anatomy.course import indexing, of_model
 from anatomy.course.functions import FUNCTIONS
 from anatomy.course.script import HOME, ORIGINAL, Read, Rule
 from anatomy.course.syntax import Node, parse
@@ -19,20 +19,16 @@ from anatomy.course.values import (
     Value,
     as_numbers,
     as_places,
-    as_whole,
     numbers,
     printed,
     word,
 )
 from anatomy.course.world import World
-from anatomy.errors import CodeError, FormatError, StepError
-from anatomy.names import resolve
-from anatomy.parameters import count_parameters
+from anatomy.errors import FormatError
 from anatomy.run import Run
-from anatomy.views import Design, Index, Region, Setup, WeightEdit
+from anatomy.views import Setup, WeightEdit
 
 DEEPEST = 80
-MOST_GENERATED = 64
 
 
 @dataclass(frozen=True)
@@ -77,30 +73,12 @@ def setup_of(world: World, name: str) -> Setup:
 def _edited(world: World, name: str, setup: Setup) -> Setup:
     scene = world.script.scenes[HOME if name == ORIGINAL else name]
     if scene.example is not None:
-        try:
-            setup = _with_example(scene.example, setup, world)
-        except CodeError:  # the reader has rewritten the lines that it changes
-            plain = Design(setup.design.preset, setup.design.preset_file)
-            setup = _with_example(scene.example, replace(setup, design=plain), world)
+        setup = world.with_example(scene.example, setup)
     edits = {edit.cell: edit for edit in setup.design.weight_edits}
     for rule in scene.sets:
         edit = _weight_edit(rule, Scope(world, name, setup=setup))
         edits[edit.cell] = edit
     return replace(setup, design=replace(setup.design, weight_edits=tuple(edits.values())))
-
-
-def _with_example(name: str, setup: Setup, world: World) -> Setup:
-    from anatomy import examples  # few lessons need it
-
-    design, model = setup.design, world.run(setup).model
-    before = model.source, design.recipe or model.preset.recipe
-    source, recipe = examples.apply(examples.find(name), *before)
-    design = replace(
-        design,
-        source=design.source if source == before[0] else source,
-        recipe=design.recipe if recipe == before[1] else recipe,
-    )
-    return replace(setup, design=design)
 
 
 def _weight_edit(rule: Rule, scope: Scope) -> WeightEdit:
@@ -179,98 +157,40 @@ def _at(node: Node, scope: Scope) -> Value:
 
 
 def _list(node: Node, scope: Scope) -> Value:
-    items = [_value(part, scope) for part in node.parts]
-    if not items or any(isinstance(item, Places) for item in items):
-        return Places(tuple(place for item in items for place in as_places(item).items))
-    return _joined(items, scope)
-
-
-def _joined(items: list[Value], scope: Scope) -> Numbers:
-    given = [as_numbers(item) for item in items]
-    scope.world.spend("cells", sum(each.array.size for each in given))
-    joined = np.concatenate([each.array.ravel() for each in given])
-    return numbers(joined, is_whole=all(each.is_whole for each in given))
+    return scope.world.joined([_value(part, scope) for part in node.parts])
 
 
 def _index(node: Node, scope: Scope) -> Value:
     whole, *indices = node.parts
     if _is_array(whole, scope.world):
-        return _cells(whole.text, tuple(indices), node.text, scope)
+        return _cells(whole.text, indices, node.text, scope)
     given = as_numbers(_value(whole, scope))
-    return _select(given, lambda axis, _: given.rulers[axis], tuple(indices), scope)[0]
+    return indexing.of_numbers(given, indices, partial(_position, scope))
 
 
-def _cells(name: str, indices: tuple[Node, ...], source: str, scope: Scope) -> Numbers:
-    run, preset = scope.run, scope.current.design.preset
-    name = resolve(name, [*run.steps, *run.model.preset.weights])
-    array = run[name]
-
-    def ruler(axis: int, lead: Index) -> Ruler:
-        key = (run, name, axis, lead)
-        if key not in scope.world.rulers:
-            labels = cache(lambda lang: run.labels(name, axis, lang, lead))
-            whose = cache(lambda: f"{preset} {run.tokens} {run.axes(name)[axis].meaning}")
-            scope.world.rulers[key] = Ruler(range(array.shape[axis]), labels, whose)
-        return scope.world.rulers[key]
-
-    value, box = _select(Numbers(array, ()), ruler, indices, scope)
-    region = Region(name, tuple(r.start for r in box), tuple(r.stop for r in box))
+def _cells(name: str, indices: Sequence[Node], source: str, scope: Scope) -> Numbers:
+    value, region = indexing.of_run(
+        scope.world, scope.current, name, indices, partial(_position, scope)
+    )
     text = "" if value.array.ndim else printed(value, "en")
     scope.reads.append(Read(scope.scene, region, source, text))
     return value
 
 
-def _select(
-    given: Numbers, ruler: Callable[[int, Index], Ruler], indices: tuple[Node, ...], scope: Scope
-) -> tuple[Numbers, list[range]]:
-    shape = given.array.shape
-    if indices and len(indices) != len(shape):
-        raise StepError("course.error.axes", given=len(indices), shape=list(shape))
-    box: list[range] = []
-    kept: list[Ruler] = []
-    taken: list[int | slice] = []
-    for axis, size in enumerate(shape):
-        # A column's label depends on its head, which is unknown (-1) if several are taken.
-        lead = tuple(side.start if len(side) == 1 else -1 for side in box[: max(len(shape) - 2, 0)])
-        along = ruler(axis, lead)
-        if indices and indices[axis].kind != "range":
-            at = _position(indices[axis], along, size - 1, scope)
-            box.append(range(at, at + 1))
-            taken.append(at)
-            continue
-        ends = indices[axis].parts if indices else (Node("word"), Node("word"))
-        start, stop = (
-            default if end == Node("word") else _position(end, along, size, scope)
-            for end, default in zip(ends, (0, size), strict=True)
-        )
-        if start >= stop:
-            raise StepError("course.error.no_cells")
-        box.append(range(start, stop))
-        taken.append(slice(start, stop))
-        kept.append(replace(along, numbers=along.numbers[start:stop]))
-    return Numbers(np.asarray(given.array[tuple(taken)]), tuple(kept), given.is_whole), box
-
-
-def _position(node: Node, ruler: Ruler, most: int, scope: Scope) -> int:
+def _position(scope: Scope, node: Node, ruler: Ruler, most: int) -> int:
     # What an index reads is not what the expression is about.
     inner = replace(scope, reads=[])
     value = word(node.text) if _is_array(node, scope.world) else _value(node, inner)
-    size = len(ruler.numbers)
-    if isinstance(value, Places) and len(value.items) == 1:
-        scope.world.spend("cells", 10 * size)
-        return ruler.position(value.items[0])
-    index = as_whole(value)
-    if not -size <= index <= most:
-        raise StepError("course.error.index", index=index, size=size)
-    return index + size if index < 0 else index
+    return indexing.position(scope.world, value, ruler, most)
 
 
 def _call(node: Node, scope: Scope) -> Value:
-    if node.text not in FUNCTIONS and node.text not in _OF_THE_MODEL:
+    if node.text not in FUNCTIONS and node.text not in of_model.FUNCTIONS:
         raise FormatError("course.error.function", name=node.text)
     try:
-        if node.text in _OF_THE_MODEL:
-            return _OF_THE_MODEL[node.text](scope, *node.parts)
+        if node.text in of_model.FUNCTIONS:
+            value_of = partial(_elsewhere, scope)
+            return of_model.FUNCTIONS[node.text](scope.world, scope.current, value_of, *node.parts)
         values = [_value(part, scope) for part in node.parts]
         result = FUNCTIONS[node.text](*values)
     except (TypeError, ValueError, OverflowError) as error:
@@ -290,47 +210,11 @@ def _chain(node: Node, scope: Scope) -> Value:
     )
 
 
-def _each(scope: Scope, node: Node) -> Value:
-    design = scope.current.design
-    values = [
-        _value(node, replace(scope, setup=Setup(design, text), reads=[]))
-        for text in scope.run.model.preset.sentences
-    ]
-    if not any(isinstance(value, Places) for value in values):
-        return _joined(values, scope)
-    places = (place for value in values for place in as_places(value).items)
-    return Places(tuple({place.text("en"): replace(place, axis="") for place in places}.values()))
+def _elsewhere(scope: Scope, node: Node, setup: Setup) -> Value:
+    """Only cells of the scope's own run can be pointed at."""
+    return _value(node, scope if setup is scope.current else replace(scope, setup=setup, reads=[]))
 
 
-def _generate(scope: Scope, length: Node, seed: Node | None = None) -> Value:
-    count = min(as_whole(_value(length, scope)), MOST_GENERATED)
-    scope.world.spend("tokens", max(count, 1))
-    model, setup = scope.run.model, scope.current
-    sampling = setup.sampling if seed else replace(setup.sampling, temperature=0)
-    generation = model.generate(
-        model.preset.sentences[0] if setup.text is None else setup.text,
-        max_tokens=count,
-        seed=as_whole(_value(seed, scope)) if seed else 0,
-        **vars(sampling),
-    )
-    return word(generation.text.strip())
-
-
-def _parameters(scope: Scope, *sizes: Node) -> Value:
-    if any(size.kind != "keyword" for size in sizes):
-        raise TypeError("sizes are given by name")
-    given = {size.text: as_whole(_value(size.parts[0], scope)) for size in sizes}
-    if given:
-        return numbers(float(count_parameters(**given).total), is_whole=True)  # type: ignore[arg-type]
-    weights = scope.run.model.preset.weights.values()
-    return numbers(float(sum(math.prod(weight.shape) for weight in weights)), is_whole=True)
-
-
-_OF_THE_MODEL: dict[str, Callable[..., Value]] = {
-    "each": _each,
-    "generate": _generate,
-    "parameters": _parameters,
-}
 _KINDS: dict[str, Callable[[Node, Scope], Value]] = {
     "number": lambda node, _: numbers(float(node.text), is_whole=node.text.isdecimal()),
     "word": lambda node, _: word(node.text),

@@ -1,11 +1,13 @@
 """Turns a script's scenes into runs, and keeps count of what a lesson may still spend."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from anatomy.course.script import HOME, ORIGINAL, Read, Rule, Script
-from anatomy.course.values import Ruler, Value
-from anatomy.errors import FormatError
+from anatomy.course.values import Places, Ruler, Value, as_numbers, as_places, numbers
+from anatomy.errors import CodeError, FormatError
 from anatomy.run import Run
 from anatomy.views import Design, Setup
 
@@ -36,6 +38,15 @@ class World:
         if self.spent[what] > LIMITS[what] * (CHECKPOINT_CELLS if is_large else 1):
             raise FormatError("course.error.cost")
 
+    def joined(self, items: Sequence[Value]) -> Value:
+        """One flat list, of places if any of them is one."""
+        if not items or any(isinstance(item, Places) for item in items):
+            return Places(tuple(place for item in items for place in as_places(item).items))
+        given = [as_numbers(item) for item in items]
+        self.spend("cells", sum(each.array.size for each in given))
+        flat = np.concatenate([each.array.ravel() for each in given])
+        return numbers(flat, is_whole=all(each.is_whole for each in given))
+
     def run(self, setup: Setup) -> Run:
         if setup not in self.runs:
             if setup.design.is_checkpoint and setup.design.preset != self.base.design.preset:
@@ -63,3 +74,23 @@ class World:
         if scene.target is not None:
             setup = Setup(setup.design, setup.text, scene.target)
         return replace(setup, sampling=scene.sampling)
+
+    def with_example(self, name: str, setup: Setup) -> Setup:
+        try:
+            return self._applied(name, setup)
+        except CodeError:  # the reader has rewritten the lines that it changes
+            plain = Design(setup.design.preset, setup.design.preset_file)
+            return self._applied(name, replace(setup, design=plain))
+
+    def _applied(self, name: str, setup: Setup) -> Setup:
+        from anatomy import examples  # few lessons need it
+
+        design, model = setup.design, self.run(setup).model
+        before = model.source, design.recipe or model.preset.recipe
+        source, recipe = examples.apply(examples.find(name), *before)
+        design = replace(
+            design,
+            source=design.source if source == before[0] else source,
+            recipe=design.recipe if recipe == before[1] else recipe,
+        )
+        return replace(setup, design=design)

@@ -1,0 +1,84 @@
+"""Takes the cells that an expression's indices name out of a step, a weight or a list."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from anatomy.course.syntax import Node
+from anatomy.course.values import Numbers, Places, Ruler, Value, as_whole
+from anatomy.course.world import World
+from anatomy.errors import StepError
+from anatomy.names import resolve
+from anatomy.views import Index, Region, Setup
+
+# Evaluates one index along a ruler, where it may be at most the given number.
+Locate = Callable[[Node, Ruler, int], int]
+
+
+def of_run(
+    world: World, setup: Setup, name: str, indices: Sequence[Node], locate: Locate
+) -> tuple[Numbers, Region]:
+    run = world.run(setup)
+    name = resolve(name, [*run.steps, *run.model.preset.weights])
+    array = run[name]
+
+    def ruler(axis: int, lead: Index) -> Ruler:
+        key = (run, name, axis, lead)
+        if key not in world.rulers:
+            labels = cache(lambda lang: run.labels(name, axis, lang, lead))
+            preset = setup.design.preset
+            whose = cache(lambda: f"{preset} {run.tokens} {run.axes(name)[axis].meaning}")
+            world.rulers[key] = Ruler(range(array.shape[axis]), labels, whose)
+        return world.rulers[key]
+
+    value, box = _select(Numbers(array, ()), ruler, indices, locate)
+    return value, Region(name, tuple(r.start for r in box), tuple(r.stop for r in box))
+
+
+def of_numbers(given: Numbers, indices: Sequence[Node], locate: Locate) -> Numbers:
+    return _select(given, lambda axis, _: given.rulers[axis], indices, locate)[0]
+
+
+def position(world: World, value: Value, ruler: Ruler, most: int) -> int:
+    """Where a label, a place or a number (from the end, if negative) lies along a ruler."""
+    size = len(ruler.numbers)
+    if isinstance(value, Places) and len(value.items) == 1:
+        world.spend("cells", 10 * size)
+        return ruler.position(value.items[0])
+    index = as_whole(value)
+    if not -size <= index <= most:
+        raise StepError("course.error.index", index=index, size=size)
+    return index + size if index < 0 else index
+
+
+def _select(
+    given: Numbers, ruler: Callable[[int, Index], Ruler], indices: Sequence[Node], locate: Locate
+) -> tuple[Numbers, list[range]]:
+    shape = given.array.shape
+    if indices and len(indices) != len(shape):
+        raise StepError("course.error.axes", given=len(indices), shape=list(shape))
+    box: list[range] = []
+    kept: list[Ruler] = []
+    taken: list[int | slice] = []
+    for axis, size in enumerate(shape):
+        # A column's label depends on its head, which is unknown (-1) if several are taken.
+        lead = tuple(side.start if len(side) == 1 else -1 for side in box[: max(len(shape) - 2, 0)])
+        along = ruler(axis, lead)
+        if indices and indices[axis].kind != "range":
+            at = locate(indices[axis], along, size - 1)
+            box.append(range(at, at + 1))
+            taken.append(at)
+            continue
+        ends = indices[axis].parts if indices else (Node("word"), Node("word"))
+        start, stop = (
+            default if end == Node("word") else locate(end, along, size)
+            for end, default in zip(ends, (0, size), strict=True)
+        )
+        if start >= stop:
+            raise StepError("course.error.no_cells")
+        box.append(range(start, stop))
+        taken.append(slice(start, stop))
+        kept.append(replace(along, numbers=along.numbers[start:stop]))
+    return Numbers(np.asarray(given.array[tuple(taken)]), tuple(kept), given.is_whole), box

@@ -1,0 +1,71 @@
+"""The functions of a lesson that need the model itself, and not just some of its numbers."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from anatomy.course.syntax import Node
+from anatomy.course.values import Place, Places, Value, as_whole, numbers, word
+from anatomy.course.world import World
+from anatomy.parameters import count_parameters
+from anatomy.run import Run
+from anatomy.views import Setup
+
+MOST_GENERATED = 64
+
+ValueOf = Callable[[Node, Setup], Value]
+
+
+def _each(world: World, setup: Setup, value_of: ValueOf, node: Node) -> Value:
+    setups = [Setup(setup.design, text) for text in world.run(setup).model.preset.sentences]
+    found = world.joined([_as_words(value_of(node, each), world, each) for each in setups])
+    if not isinstance(found, Places):
+        return found
+    return Places(tuple({p.text("en"): replace(p, axis="") for p in found.items}.values()))
+
+
+def _as_words(value: Value, world: World, setup: Setup) -> Value:
+    """A token's place differs from one sentence to the next, so it is numbered by its id."""
+    if not isinstance(value, Places):
+        return value
+    return Places(tuple(_by_id(place, world.run(setup)) for place in value.items))
+
+
+def _by_id(place: Place, run: Run) -> Place:
+    for stack, ids in run.ids.items():
+        if place.number is not None and place.axis.endswith(f" {stack}.token"):
+            return replace(place, number=ids[place.number])
+    return place
+
+
+def _generate(
+    world: World, setup: Setup, value_of: ValueOf, length: Node, seed: Node | None = None
+) -> Value:
+    count = min(as_whole(value_of(length, setup)), MOST_GENERATED)
+    world.spend("tokens", max(count, 1))
+    model = world.run(setup).model
+    sampling = setup.sampling if seed else replace(setup.sampling, temperature=0)
+    generation = model.generate(
+        model.preset.sentences[0] if setup.text is None else setup.text,
+        max_tokens=count,
+        seed=as_whole(value_of(seed, setup)) if seed else 0,
+        **vars(sampling),
+    )
+    return word(generation.text.strip())
+
+
+def _parameters(world: World, setup: Setup, value_of: ValueOf, *sizes: Node) -> Value:
+    if any(size.kind != "keyword" for size in sizes):
+        raise TypeError("sizes are given by name")
+    given = {size.text: as_whole(value_of(size.parts[0], setup)) for size in sizes}
+    if given:
+        return numbers(float(count_parameters(**given).total), is_whole=True)  # type: ignore[arg-type]
+    weights = world.run(setup).model.preset.weights.values()
+    return numbers(float(sum(math.prod(weight.shape) for weight in weights)), is_whole=True)
+
+
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "each": _each,
+    "generate": _generate,
+    "parameters": _parameters,
+}
