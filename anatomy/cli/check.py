@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from anatomy.run import Run
 
 _FOLDERS = ("lessons", "guide")
+_KEPT_RUNS = 128  # lessons and their translations share most runs; a checkpoint's are too large
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +36,7 @@ def run(args: argparse.Namespace) -> int:
     from anatomy.course.check import problems
     from anatomy.engine.cache import run_of
 
+    @lru_cache(maxsize=0 if args.real else _KEPT_RUNS)
     def run_beside(setup: Setup) -> "Run":
         return run_of(replace(setup, design=_with_own_preset(setup.design, args.path)))
 

@@ -34,7 +34,7 @@ def instruction(key: Key, lang: Language) -> str:
     many = say(lang, "course.ask.many", count=len(key.values)) if len(key.values) > 1 else ""
     within = f"{tolerance(key.digits):.{key.digits}f}"
     rounding = "course.ask.decimals" if key.digits else "course.ask.whole"
-    return many + say(lang, rounding, digits=key.digits, within=within)
+    return many + say(lang, rounding, within=within)
 
 
 def form(section: Section, sheet: Sheet, attempt: Attempt, context: Context) -> Markup:

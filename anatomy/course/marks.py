@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import unicodedata
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -34,23 +35,28 @@ class Row:
         return sum(n > 0 for n in self.tries.values()), sum(n == 1 for n in self.tries.values())
 
 
-async def row(
-    file: str, progress: Progress, items: Sequence[Item], key_of: KeyOf, lang: Language
-) -> Row:
-    tries, notes = {}, []
-    for item in items:
+async def marked(
+    files: Sequence[tuple[str, Progress]], items: Sequence[Item], key_of: KeyOf, lang: Language
+) -> list[Row]:
+    """Question by question, since a class's variants of one question share a few runs."""
+    tries: list[dict[str, int]] = [{} for _ in files]
+    notes: list[list[str]] = [[] for _ in files]
+    for item, (number, (_, progress)) in itertools.product(items, enumerate(files)):
         record = progress.record(item.name)
         if not record.answers:
             continue
         try:
-            tries[item.name] = _right_try(await key_of(item, progress.seed, record.design), record)
+            key = await key_of(item, progress.seed, record.design)
+            tries[number][item.name] = _right_try(key, record)
         except AnatomyError as error:
-            tries[item.name] = 0
-            notes.append(f"{heading(item, lang)}: {error.message(lang)}")
-    unknown = progress.records.keys() - {item.name for item in items}
-    if unknown:
-        notes.append(say(lang, "course.marks.unknown", count=len(unknown)))
-    return Row(file, progress.student, progress.seed, tries, tuple(notes))
+            tries[number][item.name] = 0
+            notes[number].append(f"{heading(item, lang)}: {error.message(lang)}")
+    rows = []
+    for (file, progress), tried, noted in zip(files, tries, notes, strict=True):
+        if unknown := progress.records.keys() - {item.name for item in items}:
+            noted.append(say(lang, "course.marks.unknown", count=len(unknown)))
+        rows.append(Row(file, progress.student, progress.seed, tried, tuple(noted)))
+    return rows
 
 
 def _right_try(key: Key, record: Record) -> int:

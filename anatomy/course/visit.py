@@ -56,6 +56,13 @@ class Visit:
         reading = self.sheet.readings.get(REAL if is_real else HOME, self.sheet.readings[HOME])
         return reading.stops.get(scene, Stop(self.sheet.home, None))
 
+    def way_to(self, scene: str, setup: Setup) -> Setup:
+        """Where a look at a scene takes the page from `setup`. A task keeps the student's edits."""
+        there = self.stop(scene).setup
+        if self.is_task and scene == HOME and setup.design.preset == there.design.preset:
+            return replace(there, design=setup.design)
+        return there
+
     def whereabouts(self, setup: Setup) -> Whereabouts:
         home = self.sheet.home
         if self.is_task and setup.design.preset == home.design.preset:

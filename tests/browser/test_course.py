@@ -13,6 +13,7 @@ from anatomy.course.script import HOME
 from anatomy.engine import course
 from anatomy.engine.cache import run_of
 from anatomy.views import Design
+from tests.browser import editing
 from tests.browser.driving import new_page, settle, visit
 from tests.checkpoints import tiny
 from tests.checkpoints.in_browser import AGREE, agree, site_with_hub
@@ -231,6 +232,9 @@ def test_a_lesson_written_in_the_page_reaches_a_clean_profile_as_text(open_page)
     page.fill("#course-source", OWN.replace("> 0.5", "> 0.99"))
     settle(page)
     assert "Line 8: This claim is false" in page.inner_text("#course-problems")
+    click(page, "#course-problems button")
+    selected = "(box) => box.value.slice(box.selectionStart, box.selectionEnd)"
+    assert page.eval_on_selector("#course-source", selected).endswith("> 0.99}.")
     deep = ["$" + "{" * 290 + "a" + "}" * 290 + "$", "[" * 300 + "a" + "]{1<2}" * 300, "{loop}"]
     page.fill("#course-source", OWN.replace("show:", "let loop: -loop\nshow:") + "\n\n".join(deep))
     settle(page)
@@ -258,10 +262,10 @@ def test_a_design_is_checked_by_running_the_edit_and_a_class_is_marked(open_page
     script, home, found = solved(item, "a")
     solution = found.stops[script.question.solution].setup.design
     page = open_page(f"exercise={item.id}&seed=a&lang=en")
-    for edit in solution.weight_edits:
-        index = ",".join(map(str, edit.cell.index))
-        here = f"preset={home.design.preset}&text={home.text}&exercise={item.id}"
-        visit(page, f"{here}&step={edit.cell.step}&cell={index}")
+    pointers = page.locator("#lesson .course-pointer").all()
+    for pointer, edit in zip(pointers, solution.weight_edits, strict=True):
+        pointer.click()  # which must keep the edits so far
+        settle(page)
         page.fill("#board-tools input", str(edit.value))
         page.press("#board-tools input", "Enter")
         settle(page)
@@ -289,13 +293,29 @@ def test_a_design_is_checked_by_running_the_edit_and_a_class_is_marked(open_page
     table = list(csv.reader(io.StringIO(download(page, "[data-action='course.export']").decode())))
     assert [(row[0], row[1], row[3]) for row in table[1:]] == [
         ("honest.json", "'=1+1", "1"),
-        ("cut.json", "", ""),
-        ("nested.json", "", ""),
         ("page.json", "", "0"),
         ("code.json", "", "1"),
+        ("cut.json", "", ""),
+        ("nested.json", "", ""),
         ("claims.json", "", ""),
     ]
     assert page.title() != "ran"
+
+
+def test_code_is_checked_once_it_has_run_and_a_lesson_written_on_it_keeps_it(open_page):
+    page = open_page("exercise=16&lang=en")
+    editing.open_editor(page)
+    masked = "softmax(np.where(np.tri(len(x)) > 0, scores, -np.inf))"
+    editing.type_over(page, "softmax(scores)", masked)
+    click(page, "#course-check")
+    assert page.inner_text("#course-feedback") == say("en", "course.ask.not_run")
+    editing.run(page)
+    click(page, "#course-check")
+    assert page.locator("#course-feedback .notice.good").count() == 1
+    tab(page, "write")
+    click(page, "#dialog [data-action='course.write']")
+    click(page, "[data-action='course.share']")
+    assert masked in editing.text(page)
 
 
 def test_a_part_on_a_real_model_downloads_nothing_until_asked(browser, site_folder):

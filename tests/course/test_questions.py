@@ -173,10 +173,17 @@ def test_marks_are_recomputed_and_names_stay_text():
         "b.json": Progress("007", "=1+1", claimed),
         "c.json": Progress("007"),
     }
-    rows = [asyncio.run(marks.row(name, each, items, key_of, "en")) for name, each in files.items()]
+    rows = asyncio.run(marks.marked(list(files.items()), items, key_of, "en"))
     table = list(csv.reader(io.StringIO(marks.to_csv(rows, items, "en"))))
     assert table[0][0] == "\ufeffFile"
     assert table[1] == ["a.json", "学生A", "s1", "2", "1", "1", "1", ""]
     assert table[2][:7] == ["b.json", "'=1+1", "'007", "0", "0", "0", "0"]
     assert "ZeroDivisionError" in table[2][7]
     assert table[3][5:] == ["", "", "Another file has the same seed."]
+
+
+def test_words_gathered_from_several_sentences_are_answered_by_their_ids(sheet):
+    key = sheet("## Question\n```answer\nanswer: each(where(E[:, 1] > 0))\n```").key
+    assert mark(key, "7 8 9", "en").is_right
+    assert mark(key, "美しい 7 人気", "en").is_right
+    assert not mark(key, "0 2 3", "en").is_right

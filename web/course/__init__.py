@@ -16,7 +16,7 @@ _ACTIONS = {
     "menu": ("open", "print", "worksheet"),
     "student": ("identify", "save", "load"),
     "classroom": ("mark", "export", "clear"),
-    "writing": ("write", "import", "typed", "insert", "share", "download", "delete"),
+    "writing": ("write", "import", "typed", "line", "insert", "try", "share", "download", "delete"),
 }
 KEYS = ("lesson", "exercise")
 CLOSED = "course.closed"  # in storage: the first lesson is no longer offered

@@ -1,5 +1,6 @@
 """Takes an answer to the open question, marks it and records it."""
 
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,15 @@ from anatomy.errors import SettingError
 from web import app
 from web.course import reading, student
 from web.worker import ask
+
+
+def _has_unrun_code() -> bool:
+    if "web.editing" not in sys.modules:  # so nothing has been typed
+        return False
+    from anatomy.work.shelf import Drafts
+    from web.editing import desk
+
+    return desk.drafts() != Drafts.of(app.state.setup.design)
 
 
 async def on_answer(form: Any) -> None:
@@ -25,6 +35,8 @@ async def on_answer(form: Any) -> None:
             design = state.setup.design
             if design.preset != sheet.home.design.preset:
                 raise SettingError("course.ask.preset", preset=sheet.home.design.preset)
+            if _has_unrun_code():
+                raise SettingError("course.ask.not_run")
             key = await ask(
                 course.key, replace(sheet.home, design=design), sheet.script, state.lang
             )

@@ -53,8 +53,13 @@ async def _mark(files: list[dom.File]) -> None:
     items, state = await questions(), app.state
     posed: dict[object, tuple[Script, Setup]] = {}
     keys: dict[object, Key] = {}
+    begun: set[Item] = set()
 
     async def key_of(item: Item, seed: str, edits: Design | None) -> Key:
+        if item not in begun:
+            begun.add(item)
+            _say(app.say("course.marks.working", number=items.index(item) + 1, count=len(items)))
+            await asyncio.sleep(0)
         script = reader.read(item.text).script
         asked = (item.name, seed if script.texts or script.picks else "")
         if asked not in posed:
@@ -69,20 +74,16 @@ async def _mark(files: list[dom.File]) -> None:
                 keys[variant] = await worker.ask(course.key, home, script, state.lang)
         return keys[variant]
 
-    for number, file in enumerate(files, 1):
-        _say(app.say("course.marks.working", number=number, count=len(files)))
-        await asyncio.sleep(0)
+    handed, refused = [], []
+    for file in files:
         try:
             progress.check_size(file.size)
-            handed = progress.from_file(await file.read())
-            row = await marks.row(file.name, handed, items, key_of, state.lang)
+            handed.append((file.name, progress.from_file(await file.read())))
         except AnatomyError as error:
-            row = Row(file.name, notes=(error.message(state.lang),), is_read=False)
-        # The same file dropped again takes its own place.
-        rows[:] = [
-            r for r in rows if (r.file, r.seed, r.student) != (row.file, row.seed, row.student)
-        ]
-        rows.append(row)
+            refused.append(Row(file.name, notes=(error.message(state.lang),), is_read=False))
+    found = [*rows, *await marks.marked(handed, items, key_of, state.lang), *refused]
+    # The same file dropped again takes its own place.
+    rows[:] = {(row.file, row.seed, row.student): row for row in found}.values()
     await menu.show("marks")
 
 

@@ -125,7 +125,7 @@ async def on_back(_: Any) -> None:
     if where == "visiting" or REAL in open.visit.bases:
         await app.update(**_arrival(open, HOME, app.state))
     elif open.visit.is_task and design.preset == home.design.preset:
-        await app.update(setup=replace(home, design=design))
+        await app.update(setup=open.visit.way_to(HOME, app.state.setup))
     else:
         # A teacher's own lesson keeps their edits, unless it is these that contradict it.
         plain = Design(home.design.preset, home.design.preset_file)
@@ -156,7 +156,7 @@ async def on_follow(element: Any) -> None:
     reads = [fact.reads[int(operand)]] if operand else fact.reads
     if reads:
         open.visit = open.visit.led_to([reads[0].scene])
-        setup = open.visit.stop(reads[0].scene).setup
+        setup = open.visit.way_to(reads[0].scene, app.state.setup)
         await app.update(
             setup=setup,
             view="",

@@ -102,7 +102,7 @@ async def on_write(element: Any) -> None:
         data_name=item.id,
     )
     tools = (
-        button(app.say("course.write.open"), "course.choose", "primary", item=item.name),
+        button(app.say("course.write.open"), "course.try", "primary"),
         (button(app.say(f"course.write.{each}"), f"course.{each}") for each in _TOOLS),
     )
     preview = tag(
@@ -168,10 +168,25 @@ def _problems(problems: list[Problem]) -> Markup:
     if not problems:
         return tag("p", app.say("course.write.sound"), class_="notice good")
     lines = (
-        tag("li", app.say("course.write.line", line=p.line), " ", p.message.text(app.state.lang))
+        tag("li", _line_link(p.line), " ", p.message.text(app.state.lang))
         for p in sorted(dict.fromkeys(problems), key=lambda problem: problem.line)
     )
     return tag("ul", lines, class_="notice bad")
+
+
+def _line_link(line: int) -> Markup:
+    return button(app.say("course.write.line", line=line), "course.line", "link", line=line)
+
+
+async def on_line(element: Any) -> None:
+    """The box has no line numbers, so a problem's line is selected in it."""
+    box = _box()
+    lines = str(box.value).split("\n")[: int(element.dataset.line)]
+    # The browser counts UTF-16 units.
+    end, length = (len(text.encode("utf-16-le")) // 2 for text in ("\n".join(lines), lines[-1]))
+    box.setSelectionRange(end, end)
+    box.focus()  # which scrolls to the cursor
+    box.setSelectionRange(end - length, end)
 
 
 async def on_insert(element: Any) -> None:
@@ -184,8 +199,13 @@ async def on_insert(element: Any) -> None:
         await on_typed(element)
 
 
+async def on_try(_: Any) -> None:
+    """On the model of the preview, even if an exercise or another lesson's scene edited it."""
+    await moving.go(_item(), app.state.setup.design)
+
+
 async def on_share(element: Any) -> None:
-    await moving.go(_item())
+    await on_try(element)
     events.fire("editing.share", element)
 
 
