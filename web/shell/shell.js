@@ -78,7 +78,7 @@ async function start(shown) {
   // PyScript finds this through the document's import map, then runs <script type="py">.
   shell.loadPyodide = async (options) => {
     const [{ boot, unpack }, [wasm, emscripten, bundles]] = await Promise.all([pyscript, parts]);
-    element("loading-bar").removeAttribute("value");
+    element("loading-bar").value = 1;
     element("loading-message").textContent = say("starting");
     const pyodide = await boot({ wasm, emscripten, bundles }, options);
     shell.unpack = (bytes) => unpack(pyodide.FS, bytes);
