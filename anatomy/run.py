@@ -98,17 +98,17 @@ class Run:
     def grid(
         self, name: str, lead: Index = (), window: Window = _WHOLE, lang: Language = "en"
     ) -> Grid:
-        node, array = self._node(name), self[name]
+        node, array, axes = self._node(name), self[name], self.axes(name)
         lead = checked_index(node.name, node.shape[:-2], lead)
         matrix = np.atleast_2d(array[lead])
         rows = range(matrix.shape[0])[min(max(window.top, 0), matrix.shape[0] - 1) :][: window.rows]
         columns = range(matrix.shape[1])[min(max(window.left, 0), matrix.shape[1] - 1) :]
         columns = columns[: window.columns]
         if node not in self._scales:
-            self._scales[node] = scale_of(array)
+            self._scales[node] = scale_of(array, axes[-1].kind if axes else "")
         return Grid(
             node.name,
-            self.axes(node.name),
+            axes,
             lead,
             Window(rows.start, columns.start, len(rows), len(columns)),
             matrix[rows.start : rows.stop, columns.start : columns.stop].astype(float),

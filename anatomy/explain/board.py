@@ -168,8 +168,11 @@ def _known(read: Read) -> tuple[int, ...]:
 
 
 def _is_short(series: Series) -> bool:
+    """A few operands, or products of them, are written out by name."""
     operands = sum(1 for _ in _operands(*series.terms))
-    return 0 < operands <= _MAX_NAMED_OPERANDS and not series.folded
+    body = series.whole.body
+    is_plain = all(type(factor) is Read for factor in getattr(body, "args", (body,)))
+    return is_plain and 0 < operands <= _MAX_NAMED_OPERANDS and not series.folded
 
 
 def _digits(form: Math) -> str:

@@ -1,7 +1,5 @@
 """Lays a cell's derivation out as HTML, text or LaTeX."""
 
-from dataclasses import replace
-
 from anatomy.catalogue import Language, say
 from anatomy.render import formula
 from anatomy.render.markup import Markup, join, tag
@@ -24,10 +22,6 @@ def _cell(board: Board) -> Math:
 def _bare(board: Board) -> Math:
     """All there is to write for a weight, or a cell without a formula."""
     return Math("row", parts=(_cell(board), _EQUALS, Math("number", f"{board.value:.6g}")))
-
-
-def _chain(working: Working) -> Math:
-    return Math("row", parts=tuple(part for stage in working.numeric for part in (_EQUALS, stage)))
 
 
 def _left(working: Working) -> Math:
@@ -116,10 +110,15 @@ def _remarks(working: Working, lang: Language) -> Markup:
 
 
 def _numbers(working: Working, lang: Language) -> Markup:
-    *stages, result = working.numeric or (Math("note"),)
-    answer = typeset(Math("row", parts=(_EQUALS, result)))
-    chain = typeset(_chain(replace(working, numeric=tuple(stages)))) if stages else None
-    return join(chain, tag("wbr"), tag("b", answer, class_="board-answer"), _remarks(working, lang))
+    """A line breaks between stages first: one that ended in "= 1.430" would read as a result."""
+    *stages, result = (
+        typeset(Math("row", parts=(_EQUALS, stage))) for stage in working.numeric or (Math("note"),)
+    )
+    return join(
+        (tag("span", stage, class_="board-stage") for stage in stages),
+        tag("b", result, class_="board-stage board-answer"),
+        _remarks(working, lang),
+    )
 
 
 def html(board: Board, lang: Language, hidden: bool = False) -> Markup:
