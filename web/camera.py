@@ -5,6 +5,7 @@ Panning is the canvas's own scrolling wherever it can be, so scroll bars and foc
 
 from typing import Any
 
+from anatomy.render import heatmap
 from web import dom
 
 _LEAST, _MOST = 0.1, 5.0
@@ -46,6 +47,28 @@ def place(x: float, y: float, scale: float) -> None:
     )
     extent.style.cssText = f"width:{int(width)}px;height:{int(height)}px"
     canvas.scrollTo(max(-x, 0), max(-y, 0))
+    hold_labels()
+
+
+def hold_labels(*_: object) -> None:
+    """Stops each heatmap's labels at the canvas's edge while its cells slide under them."""
+    canvas = dom.get("canvas")
+    frame = canvas.getBoundingClientRect()
+    boxes = [(svg, svg.getBoundingClientRect()) for svg in canvas.querySelectorAll(".heatmap")]
+    for svg, box in boxes:
+        if box.left >= frame.left and box.top >= frame.top and not svg.querySelector(".held"):
+            continue
+        headings, names, corner = svg.querySelectorAll(".strip")
+        # The last row and the last column stay uncovered.
+        x = min(max(frame.left - box.left, 0) / zoom, _side(headings, "width") - heatmap.WIDTH)
+        y = min(max(frame.top - box.top, 0) / zoom, _side(names, "height") - heatmap.HEIGHT)
+        for strip, right, down in ((headings, 0, y), (names, x, 0), (corner, x, y)):
+            strip.setAttribute("transform", f"translate({right:.1f} {down:.1f})")
+            strip.classList.toggle("held", bool(right or down))
+
+
+def _side(strip: Any, name: str) -> float:
+    return float(strip.firstChild.getAttribute(name))
 
 
 def pan(right: float, down: float) -> None:
@@ -60,6 +83,15 @@ def zoom_by(factor: float, about: tuple[float, float] | None = None) -> None:
     scale = min(max(zoom * factor, _LEAST), _MOST)
     x, y = (p - (p - corner) * scale / zoom for p, corner in zip(at, position(), strict=True))
     place(x, y, scale)
+
+
+def step_zoom(factor: float) -> None:
+    """For a button: keeps the selected cell still if it is in view."""
+    cell = dom.get("canvas").querySelector("[aria-selected]")
+    box = cell.getBoundingClientRect() if cell and shows(cell) else None
+    zoom_by(factor, (box.left + box.width / 2, box.top + box.height / 2) if box else None)
+    if box:
+        nudge(cell)
 
 
 def home() -> None:
@@ -147,7 +179,11 @@ def _overhang(element: Any) -> tuple[float, float]:
             return 8 - start
         return max(room - 8 - stop, min(8 - start, 0)) if stop > room + 1 else 0
 
+    left, top = box.left, box.top
+    if svg := element.closest("svg"):  # a cell must clear the labels, which wait at the edge
+        corner = svg.querySelector(".corner")
+        left, top = left - _side(corner, "width") * zoom, top - _side(corner, "height") * zoom
     return (
-        move(box.left - frame.left, box.right - frame.left, canvas.clientWidth),
-        move(box.top - frame.top, box.bottom - frame.top, canvas.clientHeight),
+        move(left - frame.left, box.right - frame.left, canvas.clientWidth),
+        move(top - frame.top, box.bottom - frame.top, canvas.clientHeight),
     )

@@ -34,6 +34,7 @@ def connect() -> None:
     dom.listen(dom.window, "pointerup", _release)
     dom.listen(dom.window, "pointercancel", _release)
     dom.listen(canvas, "wheel", _wheel, passive=False)
+    dom.listen(canvas, "scroll", camera.hold_labels)
     dom.window.ResizeObserver.new(create_proxy(_resize)).observe(canvas)
 
 
@@ -142,7 +143,7 @@ _REOPEN = create_proxy(_reopen)
 
 @app.action("zoom")
 def _zoom(element: Any) -> None:
-    camera.zoom_by(float(element.value))
+    camera.step_zoom(float(element.value))
 
 
 @app.action("fit")
@@ -152,4 +153,4 @@ def _fit(_: Any) -> None:
 
 @app.action("actual")
 def _actual(_: Any) -> None:
-    camera.zoom_by(1 / camera.zoom)
+    camera.step_zoom(1 / camera.zoom)

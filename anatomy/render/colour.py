@@ -9,6 +9,7 @@ from anatomy.views import Scale
 
 SHADES = 129  # odd, so that zero is pure white
 INFINITE, UNDEFINED = SHADES, SHADES + 1  # two more places in every palette
+ZERO_INK = "#6f747d"  # an exact zero recedes
 
 _STOPS = {
     "share": ("ffffff", "c9e9e0", "7cc7b8", "2a9187", "0a5752"),
@@ -17,8 +18,11 @@ _STOPS = {
 _MARKS = ("c8cbd0", "ffd84d")
 
 
-def scale_of(values: np.ndarray) -> Scale:
-    """Rows of shares get one hue. Elsewhere a few outliers must not bleach all the other cells."""
+def scale_of(values: np.ndarray, along: str = "") -> Scale:
+    """Rows of shares get one hue. Elsewhere a few outliers must not bleach all the other cells.
+
+    `along` is the kind of the last axis. A vector of features that sums to 1 does so by chance.
+    """
     flat = np.ravel(values, "K")  # in memory's order, or a transposed matrix would be copied
     sizes = np.abs(flat[:: 1 + 2 * (flat.size // 200_000)].astype(float))
     sizes = np.sort(sizes[np.isfinite(sizes) & (sizes > 0)])
@@ -27,6 +31,7 @@ def scale_of(values: np.ndarray) -> Scale:
     is_wiring = values.ndim == 2 and sizes[0] == 1  # such as an identity matrix of weights
     if (
         values.ndim
+        and along in ("", "token", "word")
         and not is_wiring
         and flat.min() >= 0
         and np.abs(values.sum(axis=-1) - 1).max() < 1e-3

@@ -46,6 +46,17 @@ def thumbnail(values: np.ndarray, scale: Scale, label: str) -> Markup:
     return tag("img", class_="thumbnail", src=bitmap.data_url(values, scale), alt=label)
 
 
+def concealed(
+    values: np.ndarray, shape: Index, step: str, lead: Index, hidden: Iterable[Cell]
+) -> np.ndarray:
+    """A thumbnail's values with hidden cells grey, or all of them if it is smaller than `shape`."""
+    grey = np.zeros(values.shape, bool)
+    for cell in hidden:
+        if (cell.step, cell.index[:-2]) == (step, lead):
+            grey[(0, 0, *cell.index)[-2:] if values.shape == shape else ...] = True
+    return np.where(grey, np.inf, values)
+
+
 def places(grid: Grid, cells: Iterable[Cell]) -> set[tuple[int, int]]:
     """The rows and columns of `grid.values` that these cells take."""
     boxes = (box(grid, region_of(cell)) for cell in cells)
@@ -97,30 +108,33 @@ def svg(
     """
     rows, columns = grid.values.shape
     window, letters = grid.window, ("", "", *(axis.letter for axis in grid.axes))[-2:]
-    row_names = _row_names(grid.row_labels, window.top) if len(grid.axes) > 1 else [Markup()]
+    row_names = _row_names(grid.row_labels, window.top) if len(grid.axes) > 1 else None
     headings, top = _headings(grid.column_labels, window.left)
     corner = " ".join(a + b for a, b in zip(letters, "↓→", strict=True) if a)
-    width, height = size(grid)
+    axes = tag("text", corner, x=-5, y=-5, font_size=10, text_anchor="end")
+    (width, height), left = size(grid), _margin(grid)
+    across, down = columns * WIDTH, rows * HEIGHT
     cells = _cells(grid, lang, hidden, name is not None, None if name else action)
     return tag(
         "svg",
         tag(
             "g",
-            tag("text", corner, x=-5, y=-5, font_size=10, text_anchor="end", aria_hidden=True),
-            tag("g", headings, aria_hidden=True),
             [
-                Markup(f'<g role="row" transform="translate(0 {row * HEIGHT})">{label}{line}</g>')
-                for row, (label, line) in enumerate(zip(row_names, cells, strict=False))
+                Markup(f'<g role="row" transform="translate(0 {row * HEIGHT})">{line}</g>')
+                for row, line in enumerate(cells)
             ],
             tag(
                 "g",
-                tag("rect", width=columns * WIDTH, height=rows * HEIGHT, **_FRAME),
-                _legend(grid, columns * WIDTH + 7, max(rows * HEIGHT, 36)),
+                tag("rect", width=across, height=down, **_FRAME),
+                _legend(grid, across + 7, max(down, 36)),
                 overlay,
                 pointer_events="none",
                 aria_hidden=True,
             ),
-            transform=f"translate({_margin(grid)} {top})",
+            _strip("headings", headings, y=-top, width=across, height=top - 2),
+            _strip("row-names", row_names, x=-left, width=left - 2, height=down),
+            _strip("corner", axes, x=-left, y=-top, width=left, height=top),
+            transform=f"translate({left} {top})",
         ),
         class_="heatmap",
         viewBox=f"0 0 {width} {height}",
@@ -137,6 +151,12 @@ def svg(
         data_step=name,
         data_name=grid.step if name else None,
     )
+
+
+def _strip(kind: str, labels: Markup | None, **backdrop: int) -> Markup:
+    """Labels that the page may slide over the cells, to keep them in view."""
+    rect = tag("rect", fill="none", **backdrop)
+    return tag("g", rect, labels, class_=f"strip {kind}", aria_hidden=True)
 
 
 def size(grid: Grid) -> tuple[int, int]:
@@ -201,7 +221,7 @@ def _paints(kind: str) -> list[str]:
         f'" width="{WIDTH}" height="{HEIGHT}" fill="{fill}"/><text y="17" fill="{ink}" x="'
         for fill, ink in (
             *zip(colour.fills(kind), colour.inks(kind), strict=True),
-            ("#fff", "#6f747d"),
+            ("#fff", colour.ZERO_INK),
         )
     ]
 
@@ -222,25 +242,25 @@ def _label_room(labels: tuple[str, ...]) -> int:
 
 
 @lru_cache(maxsize=32)
-def _row_names(labels: tuple[str, ...], first: int) -> list[Markup]:
-    room = _label_room(labels)
-    return [
-        tag(
-            "g",
-            tag("text", at, x=-room - 10, y=16, font_size=10, class_="place"),
-            lettering.fitted(label, 13, room, x=-5, y=17) if label else None,
-            text_anchor="end",
-            aria_hidden=True,
-        )
-        for at, label in enumerate(labels, first)
-    ]
+def _row_names(labels: tuple[str, ...], first: int) -> Markup:
+    room, parts = _label_room(labels), []
+    for row, label in enumerate(labels):
+        y = row * HEIGHT + 16
+        parts.append(tag("text", first + row, x=-room - 10, y=y, font_size=10, class_="place"))
+        if label:
+            parts.append(lettering.fitted(label, 13, room, x=-5, y=y + 1))
+    return tag("g", parts, text_anchor="end")
 
 
 @lru_cache(maxsize=32)
 def _headings(labels: tuple[str, ...], first: int) -> tuple[Markup, int]:
     """Each column's number and label, on as few lines as they need, and the height of those."""
     room, parts = WIDTH - 3, []
-    if all(lettering.width(f"{at}{label}", 12) <= room for at, label in enumerate(labels, first)):
+    # On one line, a label's last digit would run into the next column's number.
+    if all(
+        lettering.width(f"{at}{label}", 12) <= room and not label[-1:].isdigit()
+        for at, label in enumerate(labels, first)
+    ):
         for column, label in enumerate(labels):
             place = tag("tspan", first + column, font_size=10, class_="place")
             x = column * WIDTH + WIDTH // 2

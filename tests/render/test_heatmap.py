@@ -80,6 +80,7 @@ def test_only_rows_that_sum_to_one_get_one_hue():
     assert colour.scale_of(np.array([[0.2, 0.8], [1, 0]])) == Scale("share")
     assert colour.scale_of(np.array([[0.2, 0.7], [1, 0]])).kind == "signed"
     assert colour.scale_of(np.eye(3)).kind == "signed"
+    assert colour.scale_of(np.array([[[1.0, 0, 0]]]), "query").kind == "signed"
 
 
 def test_an_outlier_does_not_bleach_the_rest():
