@@ -1,7 +1,8 @@
 """Draws the page at build time, so that there is something to read before Python loads."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from anatomy.catalogue import Language
@@ -9,16 +10,22 @@ from anatomy.course.first import first_lesson
 from anatomy.engine.cache import run_of
 from anatomy.render.markup import Markup
 from web import bars, screen
-from web.scene import compose
+from web.scene import Scene, compose
 from web.state import State
 
 
-async def ask_here(request: Callable[..., Any], *arguments: Any) -> Any:
+async def _ask_here(request: Callable[..., Any], *arguments: Any) -> Any:
     return request(*arguments)
 
 
+def compose_here(state: State, named: Collection[str] = (), last: Scene | None = None) -> Scene:
+    """In a thread, because the caller's may have a loop running, as under Jupyter or Playwright."""
+    with ThreadPoolExecutor() as pool:
+        return pool.submit(asyncio.run, compose(state, _ask_here, named, last)).result()
+
+
 def first_view(lang: Language) -> Markup:
-    scene = asyncio.run(compose(State(lang=lang), ask_here))
+    scene = compose_here(State(lang=lang))
     plates = {
         name: screen.plate(scene, name, screen.marks(scene, name)) for name in scene.on_canvas
     }

@@ -26,8 +26,7 @@ _PAINTERS: tuple[tuple[Callable[[Scene], Mapping[str, Markup]], Callable[[Scene]
     (
         lambda s: {"map": screen.route(s)},
         lambda s: (
-            s.stage.main,
-            s.current,
+            screen.whereabouts(s),
             [(e.name, e.reads, e.functions) for e in s.outline.steps],
         ),
     ),
@@ -61,6 +60,8 @@ def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
         _bring(figure, cell, is_neighbour=last.current == scene.current)
     elif figure and last and last.outline is not scene.outline:  # other words take other room
         camera.remeasure()
+    if last and any(last.figures.get(name) is not scene.figures[name] for name in scene.on_canvas):
+        camera.hold_labels()
     _scroll(scene, last)
 
 
@@ -83,7 +84,7 @@ def _frame(scene: Scene, last: Scene | None) -> None:
 
 
 def _scroll(scene: Scene, last: Scene | None) -> None:
-    """A new board or tab starts at its top, and a narrow screen's map shows the lit box."""
+    """A new board or tab starts at its top, and a narrow screen shows the lit box and tab."""
     if last and last.state.selection != scene.state.selection:
         dom.get("board").scrollTop = 0
         if scene.state.selection and dom.window.scrollY:  # a phone, scrolled down to its lesson
@@ -91,9 +92,15 @@ def _scroll(scene: Scene, last: Scene | None) -> None:
     if last and last.state.view != scene.state.view:
         dom.get("view").scrollTop = 0
     lit = dom.get("map").querySelector("[aria-current]:not(.block-node)")
-    if lit and not (last and last.stage.main == scene.stage.main):
-        frame, box = dom.get("map").getBoundingClientRect(), lit.getBoundingClientRect()
-        dom.get("map").scrollLeft += box.left + box.width / 2 - frame.left - frame.width / 2
+    if lit and not (last and screen.whereabouts(last)[0] == screen.whereabouts(scene)[0]):
+        _centre(dom.get("map"), lit)
+    if not last or last.state.view != scene.state.view:
+        _centre(dom.get("tabs"), dom.get(f"tab-{scene.state.view}"))
+
+
+def _centre(bar: Any, item: Any) -> None:
+    frame, box = bar.getBoundingClientRect(), item.getBoundingClientRect()
+    bar.scrollLeft += box.left + box.width / 2 - frame.left - frame.width / 2
 
 
 def _heatmaps(scene: Scene, last: Scene | None) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from anatomy.catalogue import Language, say
-from anatomy.render import architecture, attention, design, figure, heatmap
+from anatomy.render import architecture, attention, design, figure, heatmap, stages
 from anatomy.render import board as board_renderer
 from anatomy.render.markup import Markup, join, tag
 from anatomy.views import Board, Cell, Entry, Region
@@ -91,7 +91,15 @@ LABELLED = ("map", "playback", "editor", "tabs", "canvas", "view", "board", "att
 
 
 def route(scene: Scene) -> Markup:
-    return architecture.svg(scene.outline, scene.stage, scene.current, scene.state.lang)
+    return architecture.svg(scene.outline, *whereabouts(scene), scene.state.lang)
+
+
+def whereabouts(scene: Scene) -> tuple[stages.Stage, str]:
+    """The stage and step that the map lights. A tab has no stage, so there it follows the board."""
+    state, step = scene.state, scene.current
+    if state.view == "generate" and not state.selection:
+        step = scene.outline.steps[-1].name
+    return stages.stage_of(scene.outline, step) if state.view else scene.stage, step
 
 
 def board_slots(scene: Scene) -> dict[str, Markup]:
@@ -172,7 +180,7 @@ def attention_map(scene: Scene) -> Markup:
     grid, hint, note = shown.grid, "rows", ""
     if max(shown.shape) > _MOST_LINES:
         values = grid.values if shown.overview is None else shown.overview
-        image, note = figure.overview_image(shown, values, lang)
+        image, note = figure.overview_image(shown, values, lang, state.hidden)
         picture = tag(
             "button", image, id="attention-image", data_action="stage", data_link_step=grid.step
         )
@@ -182,6 +190,8 @@ def attention_map(scene: Scene) -> Markup:
     else:
         overlay = tag("g", id=f"marks-{grid.step}", class_="marks")
         picture = heatmap.svg(grid, lang, hidden=state.hidden, name=shown.name, overlay=overlay)
+    if ".cross." in grid.step:  # the row of "I" looks at 読む, which surprises without this
+        hint = "cross"
     which = shown.name + (
         f" · {say(lang, 'page.head_number', number=state.head)}" * shown.has_heads
     )

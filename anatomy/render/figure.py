@@ -40,16 +40,23 @@ def html(
             tag("div", tag("p", say(lang, f"page.compare.{key}"), class_="comparison"), each)
             for key, each in (("before", before), ("after", picture), ("difference", difference))
         )
-    navigator = None if figure.overview is None else _navigator(figure, figure.overview, lang)
+    navigator = (
+        None if figure.overview is None else _navigator(figure, figure.overview, lang, hidden)
+    )
     return join(
         _caption(figure, lang),
         tag("div", navigator, picture, class_="plate large" if navigator else "plate"),
     )
 
 
+def meaning(step: str, lang: Language) -> str | None:
+    """A few words on what a step of the shipped code holds."""
+    return catalogue(lang).get(f"step.{local(step)}")
+
+
 def _caption(figure: Figure, lang: Language) -> Markup:
     grid = figure.grid
-    meaning = catalogue(lang).get(f"step.{local(grid.step)}")
+    about = meaning(grid.step, lang)
     choices = [
         tag("span", say(lang, "page.head_number", number=place), class_="muted")
         if at == 0 and figure.has_heads
@@ -75,20 +82,25 @@ def _caption(figure: Figure, lang: Language) -> Markup:
         tag("b", figure.name),
         choices,
         tag("span", " × ".join(str(axis.size) for axis in grid.axes[-2:]), class_="muted"),
-        tag("span", meaning, class_="meaning") if meaning and figure.shape[1] > 4 else None,
+        tag("span", about, class_="meaning") if about and figure.shape[1] > 4 else None,
     )
 
 
-def overview_image(figure: Figure, values: np.ndarray, lang: Language) -> tuple[Markup, str]:
+def overview_image(
+    figure: Figure, values: np.ndarray, lang: Language, hidden: Sequence[Cell]
+) -> tuple[Markup, str]:
     """Shares of a long row are all faint, so they are darkened, with a note that says how far."""
-    scale, note = figure.grid.scale, ""
+    grid, scale, note = figure.grid, figure.grid.scale, ""
+    values = heatmap.concealed(values, figure.shape, grid.step, grid.lead, hidden)
     if scale.kind == "share" and 0 < values.max() <= 0.95:
         largest = math.ceil(values.max() * 20) / 20
         scale, note = Scale("share", largest), say(lang, "page.darkest", value=f"{largest:g}")
     return heatmap.thumbnail(values, scale, say(lang, "page.overview", name=figure.name)), note
 
 
-def _navigator(figure: Figure, overview: np.ndarray, lang: Language) -> Markup:
+def _navigator(
+    figure: Figure, overview: np.ndarray, lang: Language, hidden: Sequence[Cell]
+) -> Markup:
     grid, window, (rows, columns) = figure.grid, figure.grid.window, figure.shape
     porthole = (
         f"top:{window.top / rows:.2%};left:{window.left / columns:.2%};"
@@ -102,7 +114,7 @@ def _navigator(figure: Figure, overview: np.ndarray, lang: Language) -> Markup:
         )
         if count < size
     ]
-    image, note = overview_image(figure, overview, lang)
+    image, note = overview_image(figure, overview, lang, hidden)
     frame = tag("span", class_="porthole", style=porthole)
     overview_box = tag("div", image, frame, class_="overview", data_overview=grid.step)
     search = tag(

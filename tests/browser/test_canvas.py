@@ -65,6 +65,22 @@ def test_the_wheel_zooms_about_the_pointer(page, turn):
     assert centre(page, target) == pytest.approx(point, abs=3)
 
 
+def test_labels_stay_in_view_and_clear_of_the_selected_cell(page):
+    visit(page, "step=W_1&cell=15,31")
+    for _ in range(3):
+        press(page, "#do-zoom-in")
+    expect(page.locator(cell("W_1", "15,31"))).to_be_in_viewport(ratio=0.9)
+    page.focus(cell("W_1", "15,31"))
+    names, headings = (f'[data-step="W_1"] .{kind} > rect' for kind in ("row-names", "headings"))
+    for key in ["ArrowUp"] * 13 + ["ArrowLeft"] * 20:
+        page.keyboard.press(key)
+        settle(page)
+    canvas, left, top = box(page, "#canvas"), box(page, names), box(page, headings)
+    assert (left["x"], top["y"]) == pytest.approx((canvas["x"], canvas["y"]), abs=2)
+    selected = box(page, cell("W_1", "2,11"))
+    assert selected["x"] >= left["x"] + left["width"] and selected["y"] >= top["y"] + top["height"]
+
+
 def test_fit_shows_everything_and_100_percent_is_true_size(page):
     visit(page, "step=ffn_pre")
     press(page, "#do-fit")
@@ -129,9 +145,11 @@ def test_a_clicker_reveals_the_board_line_by_line_and_then_moves_on(page):
     page.wait_for_timeout(200)
     assert box(page, cell("scores", "0,2,3"))["width"] > 1.4 * width
     lines = page.locator(".board-line:visible")
+    expect(page.locator(".board-value")).to_be_hidden()
     for key, count in (("PageDown", 2), ("ArrowRight", 3), ("PageUp", 2), ("PageDown", 3)):
         page.keyboard.press(key)
         expect(lines).to_have_count(count)
+    expect(page.locator(".board-value")).to_be_visible()
     press(page, "#do-row")
     assert page.locator("#canvas [data-cell]").count() == 5
     page.keyboard.press("PageDown")

@@ -159,6 +159,9 @@ def test_a_translation_and_its_cross_attention(page):
     click(page, "#decoding-run:text-is('Translate')")
     assert page.inner_text("#decoding-written") == "I read a book"
     assert "cross.attn" in page.inner_text("#attention")
+    assert page.text_content("#map [aria-current]") == "Sampling"
+    click(page, "#tab-depth")
+    assert page.inner_text("#decoding-token option:checked") == "4: book"
 
     visit(page, f"preset=translate&view=overview&generated={keys(page)['generated']}")
     assert page.locator(".decoding-overview img").count() == 3 * 2

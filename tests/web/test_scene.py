@@ -1,26 +1,26 @@
-import asyncio
 import gzip
 import random
+import re
 from dataclasses import replace
 from urllib.parse import quote
 
 import pytest
 
-from anatomy.engine import design
+from anatomy.engine import analysis, design
 from anatomy.engine.cache import model_of, run_of
 from anatomy.errors import StepError
 from anatomy.presets import library
+from anatomy.render.analysis import overview
 from anatomy.views import Cell, Design, Sampling, Setup
 from web import address, framing, screen
-from web.first_view import ask_here, first_view
-from web.scene import compose
+from web.first_view import compose_here, first_view
 from web.state import State
 
 LONG = "私は猫が" * 16
 
 
 def scene_of(named=(), last=None, **fields):
-    return asyncio.run(compose(State(**fields), ask_here, named, last))
+    return compose_here(State(**fields), named, last)
 
 
 def read(fragment, current=None):
@@ -103,7 +103,7 @@ def test_the_head_and_the_window_follow_the_selection():
 
 def test_a_click_asks_for_no_heatmap_again():
     first = scene_of(step="attn", cell=(0, 0, 0))
-    second = asyncio.run(compose(replace(first.state, cell=(0, 1, 1)), ask_here, (), first))
+    second = compose_here(replace(first.state, cell=(0, 1, 1)), (), first)
     assert all(second.figures[name] is figure for name, figure in first.figures.items())
 
 
@@ -125,6 +125,21 @@ def test_a_hidden_cell_is_nowhere_on_the_screen(step, cell):
 
     assert "0.912" in everything()
     assert "0.912" not in everything(hidden=(Cell("encoder.0.attn", (0, 0, 3)),))
+
+
+@pytest.mark.parametrize("length", [5, 20, 64])
+def test_a_thumbnail_shows_nothing_of_a_hidden_row(length):
+    def pictures(last_word, **fields):
+        setup = Setup(Design("japanese-gpt"), " ".join(["私"] * (length - 1) + [last_word]))
+        scene = scene_of(setup=setup, step="0.attn", **fields)
+        heads = overview.html(analysis.survey(setup)[:1], "en", scene.state.hidden)
+        markup = heads + screen.plate(scene, scene.current) + screen.attention_map(scene)
+        return re.findall(r'class="thumbnail" src="([^"]+)"', markup)
+
+    # Under the mask, the last word changes only the last row.
+    row = [Cell("decoder.0.attn", (h, length - 1, j)) for h in range(2) for j in range(length)]
+    assert pictures("猫") != pictures("は")
+    assert pictures("猫", hidden=tuple(row)) == pictures("は", hidden=tuple(row))
 
 
 def test_a_neuron_lists_the_tokens_that_fire_it_most():

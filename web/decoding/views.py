@@ -21,7 +21,7 @@ _REAL_EXAMPLE = ("king", "man", "woman")
 @app.view("overview")
 async def show_overview(state: State, outline: Outline) -> Markup:
     async def draw() -> Markup:
-        return overview.html(await fetch(analysis.survey, state.setup), state.lang)
+        return overview.html(await fetch(analysis.survey, state.setup), state.lang, state.hidden)
 
     return await or_reason(draw(), state)
 
@@ -127,7 +127,8 @@ def _token(state: State, outline: Outline, stack: Stack) -> tuple[int, Markup]:
     """The chosen place and its selector. A place beyond the end of a new text becomes the last."""
     tokens = _tokens(outline, stack)
     places = {str(n): n for n in range(len(tokens))}
-    token = places.get(state.extra.get("token", ""), len(tokens) - 1)
+    has_ended = len(tokens) > 1 and tokens[-1] == "<end>"  # nothing is predicted after that
+    token = places.get(state.extra.get("token", ""), len(tokens) - 1 - has_ended)
     options = ((n, f"{n}: {word}") for n, word in enumerate(tokens))
     return token, selector(say(state.lang, "analysis.token"), "token", options, token)
 

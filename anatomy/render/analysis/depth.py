@@ -6,6 +6,7 @@ from anatomy.analysis.results import Depth, Station
 from anatomy.catalogue import Language, say
 from anatomy.render.analysis.parts import Row, caption, notice, scores, step_link, vectors
 from anatomy.render.markup import Markup, join, tag
+from anatomy.render.stages import block_of
 from anatomy.views import Cell
 
 _SIGNS = {"start": "", "sum": "=", "mismatch": "≠", "map": "→", "replace": "⇢"}
@@ -13,7 +14,9 @@ _SIGNS = {"start": "", "sum": "=", "mismatch": "≠", "map": "→", "replace": "
 
 def html(depth: Depth, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
     kind = "predicts" if depth.predicts else "nearest"
-    rows = [row for station in depth.stations for row in _rows(station)]
+    # The last guesses are the model's own probabilities, which a question may ask for.
+    asked = depth.predicts and any(block_of(cell.step) == "decoder" for cell in hidden)
+    rows = [row for station in depth.stations for row in _rows(station, asked)]
     arrivals = {station.arrival for station in depth.stations}
     return join(
         map(notice, depth.notes),
@@ -26,11 +29,12 @@ def html(depth: Depth, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
     )
 
 
-def _rows(station: Station) -> Iterator[Row]:
+def _rows(station: Station, asked: bool) -> Iterator[Row]:
     for added in station.added:
         yield Row([_sign("+"), step_link(added.step, added.name)], added, style="decoding-added")
     title = [_sign(_SIGNS[station.arrival]), step_link(station.vector.step, station.vector.name)]
-    yield Row(title, station.vector, scores(station.guesses), f"decoding-{station.arrival}")
+    guesses = "?" if asked else scores(station.guesses)
+    yield Row(title, station.vector, guesses, f"decoding-{station.arrival}")
 
 
 def _sign(sign: str) -> Markup:

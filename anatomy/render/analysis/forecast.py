@@ -4,12 +4,15 @@ from collections.abc import Collection
 
 from anatomy.analysis.results import Bar, Forecast
 from anatomy.catalogue import Language, say
+from anatomy.render import lettering
 from anatomy.render.analysis.parts import caption, notice, step_link, table
+from anatomy.render.figure import meaning
 from anatomy.render.heatmap import link, number
 from anatomy.render.markup import Child, Markup, join, tag
+from anatomy.render.stages import local
 from anatomy.views import Cell
 
-_LETTER = 0.025  # about how much of the line a byte of a word takes to write
+_LINE, _TYPE = 290, 12  # about how long the line is and how large its words are, in pixels
 
 
 def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> Markup:
@@ -30,6 +33,11 @@ def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> M
     return join(
         None if forecast.final else notice(say(lang, "generate.no_step")),
         table(head, rows, "decoding-bars"),
+        caption(
+            tag("span", tag("code", local(step)), " ", about, class_="decoding-key")
+            for step in (*forecast.steps, forecast.final)
+            if (about := meaning(step, lang))
+        ),
     )
 
 
@@ -87,7 +95,9 @@ def line(forecast: Forecast, lang: Language) -> Markup:
     stretches = (
         tag(
             "span",
-            each.word if each.stop - each.start >= _LETTER * len(each.word.encode()) else "",
+            each.word
+            if (each.stop - each.start) * _LINE >= lettering.width(each.word, _TYPE)
+            else "",
             style=f"left:{each.start:.3%};width:{each.stop - each.start:.3%}",
             class_="decoding-hit" if each is drawn else None,
         )

@@ -51,8 +51,7 @@ def vectors(
     rows: Sequence[Row], dims: Dims, remarks: str, lang: Language, hidden: Collection[Cell]
 ) -> Markup:
     """One vector a row, all on one colour scale. A number that is a step's cell opens its board."""
-    scale = colour.scale_of(np.array([row.vector.values for row in rows]))
-    scale = Scale("signed", scale.limit)
+    scale = colour.scale_of(np.array([row.vector.values for row in rows]), "dim")
     head = [
         tag("td"),
         tag("th", remarks, scope="col") if remarks else None,
@@ -84,7 +83,7 @@ def _cells(vector: Vector, dims: Dims, scale: Scale, hidden: Collection[Cell]) -
         if cell in hidden:
             yield tag("td", "?", class_="decoding-cell")
             continue
-        paint = f"background:{fills[shade]};color:{inks[shade]}"
+        paint = f"background:{fills[shade]};color:{inks[shade] if value else colour.ZERO_INK}"
         # One tab stop a row: the board's links lead on from there.
         opens = link(cell, "derive") if vector.step else {}
         stop = 0 if vector.step and dim == dims.first else None
