@@ -7,7 +7,7 @@ from anatomy.course.lesson import Section
 from anatomy.course.marking import Verdict, tolerance
 from anatomy.course.progress import Record
 from anatomy.course.prose import Context, html
-from anatomy.course.script import Key
+from anatomy.course.script import Key, Scene
 from anatomy.course.sheet import Sheet
 from anatomy.render.markup import Markup, join, tag
 
@@ -84,7 +84,7 @@ def answer(section: Section, sheet: Sheet, context: Context) -> Markup:
         number = _chosen(key.values[0], section)
         right = join(f"{chr(ord('A') + number)}. ", html(section.choices[number].label, context))
     if key and key.kind == "design":
-        right = _solution(sheet)
+        right = _solution(sheet, lang)
     stated = tag("p", tag("strong", say(lang, "course.ask.right_answer")), " ", right)
     return tag(
         "div", stated if right else None, html(section.solution, context), class_="course-key"
@@ -106,11 +106,16 @@ def _conditions(sheet: Sheet, passed: tuple[bool, ...]) -> Markup:
     return tag("ul", items, class_="course-conditions") if items else join()
 
 
-def _solution(sheet: Sheet) -> Markup:
+def _solution(sheet: Sheet, lang: Language) -> Markup:
     name = sheet.script.question.solution if sheet.script.question else None
-    scene = sheet.script.scenes.get(name or "")
-    lines = [scene.example, *(rule.text for rule in scene.sets)] if scene else []
-    return Markup(", ").join(tag("code", line) for line in lines if line)
+    scene = sheet.script.scenes.get(name or "", Scene())
+    steps: list[str | Markup] = [tag("code", rule.text) for rule in scene.sets]
+    if scene.example and name in sheet.stops:  # so the example exists
+        from anatomy import examples  # few lessons need it
+
+        title = examples.find(scene.example).title.text(lang)
+        steps.insert(0, say(lang, "course.ask.example", title=title))
+    return Markup(", ").join(steps)
 
 
 def _chosen(number: float, section: Section) -> int:

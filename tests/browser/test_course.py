@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 import anatomy
+from anatomy import examples
 from anatomy.catalogue import say
 from anatomy.course import library, progress, reader
 from anatomy.course.progress import Progress, Record
@@ -312,10 +313,16 @@ def test_code_is_checked_once_it_has_run_and_a_lesson_written_on_it_keeps_it(ope
     editing.run(page)
     click(page, "#course-check")
     assert page.locator("#course-feedback .notice.good").count() == 1
+    assert examples.find("causal-mask").title.en in page.inner_text(".course-key")
     tab(page, "write")
     click(page, "#dialog [data-action='course.write']")
     click(page, "[data-action='course.share']")
-    assert masked in editing.text(page)
+
+    student = open_page(page.input_value("#editing-link").partition("#")[2])
+    assert masked in student.inner_text("#editing-offer")
+    editing.press(student, "consent")
+    assert "This number is live: 0.000" in student.inner_text("#lesson")
+    assert not student.locator("#editor").is_visible()
 
 
 def test_a_part_on_a_real_model_downloads_nothing_until_asked(browser, site_folder):

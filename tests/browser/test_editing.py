@@ -197,3 +197,11 @@ def test_an_edit_a_sentence_and_a_preset_compare_with_a_baseline(page):
     assert shows("0.912", "0.873", f"−{MODEL.run(SENTENCE)['attn'][0, 0, 3] - one_head:.3f}")
     press(page, "unpin")
     assert not shows("0.912")
+
+
+def test_changes_that_have_never_run_can_be_restored_and_are_kept(page):
+    edit(page, SCALING, " / (")
+    press(page, "restore")
+    assert text(page) == MODEL.source and not page.is_visible("#editing-error")
+    press(page, "continue")
+    assert " / (" in text(page)

@@ -13,13 +13,14 @@ from web.course import reading, student
 from web.worker import ask
 
 
-def _has_unrun_code() -> bool:
-    if "web.editing" not in sys.modules:  # so nothing has been typed
-        return False
-    from anatomy.work.shelf import Drafts
-    from web.editing import desk
+async def _require_run() -> None:
+    """Otherwise the last code that worked would be marked in place of what the student typed."""
+    if "web.editing" in sys.modules:  # until then, nothing has been typed
+        from web.editing import desk, editor
 
-    return desk.drafts() != Drafts.of(app.state.setup.design)
+        if desk.has_unrun_code():
+            await editor.dock.open()
+            raise SettingError("course.ask.not_run")
 
 
 async def on_answer(form: Any) -> None:
@@ -35,8 +36,7 @@ async def on_answer(form: Any) -> None:
             design = state.setup.design
             if design.preset != sheet.home.design.preset:
                 raise SettingError("course.ask.preset", preset=sheet.home.design.preset)
-            if _has_unrun_code():
-                raise SettingError("course.ask.not_run")
+            await _require_run()
             key = await ask(
                 course.key, replace(sheet.home, design=design), sheet.script, state.lang
             )

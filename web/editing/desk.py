@@ -58,6 +58,10 @@ def drafts() -> Drafts:
     return Drafts() if current().waiting else current().drafts
 
 
+def has_unrun_code() -> bool:
+    return drafts() != Drafts.of(app.state.setup.design)
+
+
 def _next_name() -> str:
     return name if _coming is None or _coming.name is None else _coming.name
 

@@ -52,7 +52,8 @@ class Dock:
             cm,
             typed=partial(self._typed, file),
             moved=self.draw_status,
-            run=lambda: app.spawn(self.run()),
+            # The text as it is at the key press: more may be typed before the task starts.
+            run=lambda: app.spawn(self.run(self.typed_design())),
             picked=lambda line: app.spawn(self.show_step(line)),
             dropped=lambda files: app.spawn(opening.from_drop(list(map(dom.File, files)))),
         )
@@ -96,12 +97,12 @@ class Dock:
         drafts = desk.drafts()
         return replace(app.state.setup.design, source=drafts.source, recipe=drafts.recipe)
 
-    async def run(self, text: str | None = None) -> None:
+    async def run(self, design: Design, text: str | None = None) -> None:
         if desk.current().waiting:
             return
         self._report(None)
         try:
-            await desk.edit(self.typed_design(), text)
+            await desk.edit(design, text)
         except AnatomyError as error:
             self._report(error)
 
@@ -176,11 +177,14 @@ class Dock:
         saved = desk.current()
         source = self.editors["source"]
         step = lines.steps(source).get(source.line) if self.file == "source" else None
-        not_run = saved.drafts != Drafts.of(app.state.setup.design)
+        not_run = desk.has_unrun_code()
+        # The banner offers Restore only once an edit has run.
+        is_stuck = not_run and not app.state.setup.design.is_edited
         status = join(
             button("run", id="editing-run", class_="primary"),
             tag("button", app.say("editing.stop"), type="button", data_action="stop"),
             tag("span", app.say("editing.not_run" if not_run else "editing.keys"), class_="muted"),
+            button("restore", class_="link") if is_stuck else None,
             step and button("heatmap", app.say("editing.heatmap", step=step), class_="link"),
         )
         dom.put("editing-status", Markup() if saved.waiting else status)
@@ -223,6 +227,13 @@ def close(_: Any) -> None:
     dock.close()
 
 
+@app.action("editing.consent")
+async def consent(_: Any) -> None:
+    await opening.consent()
+    if "lesson" in app.state.extra:  # which is what the link was sent for, and needs the room
+        dock.close()
+
+
 @app.action("editing.toggle")
 async def toggle(_: Any) -> None:
     if dock.is_open:
@@ -239,7 +250,7 @@ def choose_file(tab: Any) -> None:
 
 @app.action("editing.run")
 async def run(_: Any) -> None:
-    await dock.run()
+    await dock.run(dock.typed_design())
 
 
 @app.action("editing.heatmap")
@@ -275,7 +286,7 @@ async def apply_example(source: Any) -> None:
     cancel_example(None)
     editor = dock.editors[example.file]
     line = editor.change(text)
-    await dock.run(example.text)
+    await dock.run(dock.typed_design(), example.text)
     if dock.error is None:
         await menu.show_effect(example)
         editor.reveal(line)

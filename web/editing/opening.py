@@ -82,8 +82,7 @@ async def from_shelf(button: Any) -> None:
         await _open(button.dataset.work, saved)
 
 
-@app.action("editing.consent")
-async def consent(_: Any) -> None:
+async def consent() -> None:
     await _open(desk.name, replace(desk.current(), waiting=False))
 
 

@@ -10,7 +10,7 @@ from anatomy.errors import FormatError
 from anatomy.render.markup import Markup, join, tag
 from anatomy.work import qr
 from anatomy.work.format import Work, to_file, to_link
-from anatomy.work.shelf import Drafts, Saved
+from anatomy.work.shelf import Saved
 from web import address, app, dom, worker
 from web.editing import banner, desk
 from web.editing.parts import button
@@ -38,14 +38,14 @@ def _link() -> Markup:
         url = _url()
     except FormatError as error:
         return tag("p", error.message(app.state.lang), class_="notice")
-    saved = desk.current()
-    not_run = not saved.waiting and saved.drafts != Drafts.of(app.state.setup.design)
     label = app.say("editing.link")
     box = tag("input", id="editing-link", value=url, readonly=True, aria_label=label)
     code = qr.data_uri(url)
     return join(
         tag("p", app.say("editing.link_text"), class_="muted"),
-        tag("p", app.say("editing.share_not_run"), class_="notice") if not_run else None,
+        tag("p", app.say("editing.share_not_run"), class_="notice")
+        if desk.has_unrun_code()
+        else None,
         tag("div", box, button("copy", id="editing-copy", class_="primary"), class_="row"),
         tag("img", src=code, alt=app.say("editing.qr"), id="editing-qr")
         if code
