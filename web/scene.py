@@ -224,8 +224,9 @@ async def _figures(
 async def _derivation(
     state: State, grid: Grid, ask: Ask, last: Scene | None
 ) -> tuple[Board | None, Neuron | None]:
-    # An example would answer an exercise that asks which cell is largest.
-    cell = state.selection or (None if state.hidden or state.view else _example(grid, last))
+    # Beside a question, an example would be taken for the cell that it asks about.
+    is_blank = state.view or (state.hidden and not state.stepping)
+    cell = state.selection or (None if is_blank else _example(grid, state.hidden, last))
     if cell is None:
         return None, None
     if last and last.board and (last.board.cell, last.state.full) == (cell, state.full):
@@ -237,15 +238,17 @@ async def _derivation(
     return board, await ask(design.neuron, state.setup, cell, state.lang, is_quick)
 
 
-def _example(grid: Grid, last: Scene | None) -> Cell | None:
+def _example(grid: Grid, hidden: Sequence[Cell], last: Scene | None) -> Cell | None:
     """The largest value in view, which stays the example while its window moves."""
     if last and last.board and not last.state.selection:
         before = last.board.cell
-        if (before.step, before.index[:-2]) == (grid.step, grid.lead):
+        if (before.step, before.index[:-2]) == (grid.step, grid.lead) and before not in hidden:
             return before
     values = np.where(np.isfinite(grid.values), grid.values, -np.inf)
     if grid.scale.kind == "share":  # a row with a single choice would teach nothing
         values = np.where(values == 1, 0.001, values)
+    for place in heatmap.places(grid, hidden):  # a question may ask which of these is largest
+        values[place] = -np.inf
     if not values.size:
         return None
     return Cell(grid.step, grid.index(*divmod(int(values.argmax()), values.shape[1])))

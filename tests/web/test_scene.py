@@ -127,6 +127,12 @@ def test_a_hidden_cell_is_nowhere_on_the_screen(step, cell):
     assert "0.912" not in everything(hidden=(Cell("encoder.0.attn", (0, 0, 3)),))
 
 
+def test_playing_beside_a_question_derives_an_example_that_is_not_asked_for():
+    row = tuple(Cell("encoder.0.attn", (0, 0, j)) for j in range(5))
+    scene = scene_of(last=scene_of(step="attn"), step="attn", hidden=row, stepping=True)
+    assert scene.board.cell == Cell("encoder.0.attn", (0, 2, 3))
+
+
 @pytest.mark.parametrize("length", [5, 20, 64])
 def test_a_thumbnail_shows_nothing_of_a_hidden_row(length):
     def pictures(last_word, **fields):
