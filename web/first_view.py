@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from anatomy.catalogue import Language
@@ -19,9 +18,7 @@ async def _ask_here(request: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def compose_here(state: State, named: Collection[str] = (), last: Scene | None = None) -> Scene:
-    """In a thread, because the caller's may have a loop running, as under Jupyter or Playwright."""
-    with ThreadPoolExecutor() as pool:
-        return pool.submit(asyncio.run, compose(state, _ask_here, named, last)).result()
+    return asyncio.run(compose(state, _ask_here, named, last))
 
 
 def first_view(lang: Language) -> Markup:

@@ -6,8 +6,9 @@ from tests.browser.driving import address, chromium, new_page, settle
 from tests.browser.hosting import Host
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole session: while Playwright runs, no other test can use `asyncio.run`."""
     with chromium() as browser:
         yield browser
 
