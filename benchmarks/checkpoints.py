@@ -13,7 +13,7 @@ from anatomy.content import ROOT
 from anatomy.site import libraries, tools, wasm
 from anatomy.site.downloads import node_modules
 from benchmarks.checkpoints_onnx import export
-from benchmarks.harness import Row, report
+from benchmarks.harness import SETTLE, Row, report
 from tests.browser.driving import built_site, chromium, new_page, settle, visit
 from tests.browser.hosting import Host
 from tests.checkpoints.in_browser import agree, downloaded, follow_link, site_with_hub
@@ -55,17 +55,8 @@ START = """async ([folder, names]) => {
         return { ms: performance.now() - start, last: logits.data.slice(-logits.dims[1]) };
     };
 }"""
-# Until the page is ready again and the browser has laid it out.
 TIME = """async (kind) => {
-    const html = document.documentElement, times = [];
-    const settled = async () => {
-        do await new Promise((resolve) => {
-            const { port1, port2 } = new MessageChannel();
-            port1.onmessage = resolve;
-            port2.postMessage(0);
-        }); while (html.dataset.state !== "ready");
-        html.getBoundingClientRect();
-    };
+    const times = [];
     const drag = (target, by) => {
         const pointer = { bubbles: true, pointerId: 1, pointerType: "mouse", isPrimary: true };
         for (const [type, clientX] of [["down", 400], ["move", 400 + by], ["up", 400 + by]]) {
@@ -81,12 +72,12 @@ TIME = """async (kind) => {
         const cell = document.querySelectorAll("#canvas [data-name$='.Y'] [data-cell]")[turn];
         const start = performance.now();
         acts[kind](cell, turn);
-        await settled();
+        SETTLE
         times.push(performance.now() - start);
         await new Promise((resolve) => setTimeout(resolve, 300));
     }
     return times;
-}"""
+}""".replace("SETTLE", SETTLE)
 WATCH_MEMORY = """() => {
     const { grow } = WebAssembly.Memory.prototype;
     WebAssembly.Memory.prototype.grow = function (pages) {

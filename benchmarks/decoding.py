@@ -9,7 +9,7 @@ import anatomy
 from anatomy import wire
 from anatomy.analysis import depth, embeddings, forecast, heads, overview
 from anatomy.analysis.results import VIEWS
-from benchmarks.harness import Row, median_ms, report
+from benchmarks.harness import SETTLE, Row, median_ms, report
 from tests.browser.driving import built_site, chromium, new_page, settle, visit
 from tests.checkpoints.in_browser import agree, downloaded, follow_link, site_with_hub
 
@@ -31,17 +31,12 @@ TIME = """async ([selector, value]) => {
         element.value = value;
         element.dispatchEvent(new Event("change", { bubbles: true }));
     }
-    do await new Promise((resolve) => {
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = resolve;
-        port2.postMessage(0);
-    }); while (html.dataset.state !== "ready");
-    html.getBoundingClientRect();
+    SETTLE
     const ours = performance.now() - start, markup = view.innerHTML, again = performance.now();
     view.innerHTML = markup;
     html.getBoundingClientRect();
     return [ours, performance.now() - again];
-}"""
+}""".replace("SETTLE", SETTLE)
 
 
 def in_python() -> Iterator[Row]:

@@ -7,8 +7,17 @@ from dataclasses import dataclass
 
 from tests.browser.driving import opened
 
-__all__ = ["Row", "median_ms", "opened", "report"]
+__all__ = ["SETTLE", "Row", "median_ms", "opened", "report"]
 
+# JavaScript that waits until the page is ready again and the browser has laid it out.
+SETTLE = """
+    do await new Promise((resolve) => {
+        const { port1, port2 } = new MessageChannel();
+        port1.onmessage = resolve;
+        port2.postMessage(0);
+    }); while (document.documentElement.dataset.state !== "ready");
+    document.documentElement.getBoundingClientRect();
+"""
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 

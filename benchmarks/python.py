@@ -22,7 +22,7 @@ def untraced(model: anatomy.Model, text: str) -> float:
 def rows_for(tokens: int) -> list[Row]:
     model = anatomy.load("japanese-mini")
     text = " ".join(itertools.islice(itertools.cycle(["私", "は", "猫", "が", "好き"]), tokens))
-    sources = (f"{model.source}# {number}" for number in itertools.count())
+    sources = (f"{model.source}# {tokens} {number}" for number in itertools.count())
     run = model.run(text)
     times = {
         "Traced run": median_ms(partial(model.run, text), 21),
