@@ -39,6 +39,8 @@ def read(text: str) -> Lesson:
     if len(text) > LONGEST:
         raise FormatError("course.error.long", limit=LONGEST)
     text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")))
+    # Pasted text has no-break spaces, and an IME puts a full-width one after a heading's mark.
+    text = re.sub(r"(?m)^(#+|[-*]|\d+\.)\u3000", r"\1 ", text.replace("\xa0", " "))
     front = _SETTINGS.match(text)
     if front is None:
         raise FormatError("course.error.no_format")

@@ -37,6 +37,8 @@ def test_a_file_reads_the_same_however_it_was_saved():
     text = SAMPLE.replace("Softmax turns", "が turns")
     saved = "\ufeff" + unicodedata.normalize("NFD", text).replace("\n", "\r\n")
     assert reader.read(saved) == reader.read(text)
+    assert reader.read(text.replace(" ", "\xa0")) == reader.read(text)
+    assert reader.read(text.replace("# ", "#\u3000")) == reader.read(text)
 
 
 @pytest.mark.parametrize(
