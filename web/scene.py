@@ -217,6 +217,7 @@ async def _figures(
             overview=overview,
             comparison=(compared[0], compared[2]) if compared else None,
             has_heads=framing.has_heads(entry, heads),
+            is_edited=state.setup.design.source is not None,
         )
     return figures
 

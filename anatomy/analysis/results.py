@@ -46,6 +46,7 @@ class Forecast:
     steps: tuple[str, ...]  # those on the way from the logits to the probabilities
     whole: tuple[str, ...]  # those of them that hold whole numbers
     final: str  # the step that holds the probabilities; "" where the code names none
+    is_edited: bool  # the code is, so a step may no longer be what its name suggests
     bars: tuple[Bar, ...]
     others: int  # words without a bar
     others_share: float

@@ -38,14 +38,15 @@ def neuron(setup: Setup, cell: Cell, lang: Language, measure: bool) -> Neuron | 
     purpose = _text(preset.purposes.get(axis, ()), place, lang)
     part = Part(place, _text(preset.labels.get(axis, ()), place, lang), purpose)
     if not measure:
-        return Neuron(part, None)
+        return Neuron(part, setup.design.is_edited, None)
     firings = [
         Firing(tokens, at, float(value))
         for tokens, values in _activations(setup.design).get(axis, ())
         for at, value in enumerate(values[:, place])
         if value >= 0.0005
     ]
-    return Neuron(part, tuple(sorted(firings, key=lambda each: -each.value)[:_STRONGEST]))
+    strongest = sorted(firings, key=lambda each: -each.value)[:_STRONGEST]
+    return Neuron(part, setup.design.is_edited, tuple(strongest))
 
 
 def translation(setup: Setup) -> str:

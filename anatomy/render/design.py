@@ -33,6 +33,7 @@ class Firing:
 @dataclass(frozen=True)
 class Neuron:
     part: Part
+    is_edited: bool  # the model is, so the purpose may no longer hold
     firings: tuple[Firing, ...] | None  # strongest first; None until they are measured
 
 
@@ -85,7 +86,9 @@ def neuron(found: Neuron, lang: Language) -> Markup:
             tag("ol", [_firing(each) for each in found.firings]),
         )
     title = f"{say(lang, 'neuron.title', number=part.place)} {part.label}".strip()
-    return join(tag("p", tag("b", title), " ", part.purpose, class_="neuron"), answer)
+    doubt = say(lang, "design.edited") if found.is_edited and part.purpose else None
+    about = tag("b", title), " ", part.purpose, " ", tag("span", doubt, class_="muted")
+    return join(tag("p", about, class_="neuron"), answer)
 
 
 def _firing(firing: Firing) -> Markup:

@@ -20,6 +20,7 @@ class Figure:
     overview: np.ndarray | None = None  # the whole matrix, pooled, where the grid is only a part
     comparison: tuple[Grid, Grid] | None = None  # before, and the difference
     has_heads: bool = False  # the page's head selector chooses its first index
+    is_edited: bool = False  # the code is, so a step may no longer be what its name suggests
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -56,7 +57,7 @@ def meaning(step: str, lang: Language) -> str | None:
 
 def _caption(figure: Figure, lang: Language) -> Markup:
     grid = figure.grid
-    about = meaning(grid.step, lang)
+    about = None if figure.is_edited else meaning(grid.step, lang)
     choices = [
         tag("span", say(lang, "page.head_number", number=place), class_="muted")
         if at == 0 and figure.has_heads

@@ -11,7 +11,7 @@ from anatomy.engine.cache import model_of, run_of
 from anatomy.errors import StepError
 from anatomy.presets import library
 from anatomy.render.analysis import overview
-from anatomy.views import Cell, Design, Sampling, Setup
+from anatomy.views import Cell, Design, Sampling, Setup, WeightEdit
 from web import address, framing, screen
 from web.first_view import compose_here, first_view
 from web.state import State
@@ -160,3 +160,21 @@ def test_both_first_views_together_are_small():
     views = first_view("ja") + first_view("en")
     assert views.count('data-step="attn"') == 2 and "<math" in views
     assert len(gzip.compress(views.encode())) < 40_000
+
+
+def test_a_step_is_described_by_its_name_only_while_the_code_is_unedited():
+    source = model_of(Design()).source.replace("x + attention(x, x,", "attention(x, x,")
+    shipped, edited = (
+        screen.plate(
+            scene_of(setup=Setup(each), step="residual1", lang="en"), "encoder.0.residual1"
+        )
+        for each in (Design(), Design(source=source))
+    )
+    assert "residual sum" in shipped and "residual sum" not in edited
+
+
+def test_a_neurons_purpose_is_doubted_once_a_weight_is_edited():
+    edited = Design(weight_edits=(WeightEdit(Cell("W_1", (0, 13)), 0.0),))
+    for each, is_doubted in ((Design(), False), (edited, True)):
+        scene = scene_of(setup=Setup(each), step="ffn_h", cell=(0, 13), lang="en")
+        assert ("may no longer hold" in screen.board_slots(scene)["neuron"]) == is_doubted

@@ -36,7 +36,7 @@ def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> M
         caption(
             tag("span", tag("code", local(step)), " ", about, class_="decoding-key")
             for step in (*forecast.steps, forecast.final)
-            if (about := meaning(step, lang))
+            if not forecast.is_edited and (about := meaning(step, lang))
         ),
     )
 
