@@ -205,3 +205,20 @@ def test_changes_that_have_never_run_can_be_restored_and_are_kept(page):
     assert text(page) == MODEL.source and not page.is_visible("#editing-error")
     press(page, "continue")
     assert " / (" in text(page)
+
+
+FIRST_WORKER_FAILS = """window.Worker = class extends Worker {
+    constructor(url, options) {
+        top.launches = (top.launches ?? 0) + 1;
+        super(top.launches === 1 ? "data:text/plain," : url, options);
+    }
+}"""
+
+
+def test_a_worker_whose_script_fails_to_load_is_launched_again(open_page):
+    page = open_page("step=scores&cell=0,2,3", init_script=FIRST_WORKER_FAILS)
+    open_editor(page)
+    edit(page, " / d_k**0.5", "")
+    assert "9.973" in page.inner_text("#board")
+    assert page.evaluate("launches") == 2
+    page.problems[:] = [each for each in page.problems if "MIME type" not in each]
