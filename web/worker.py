@@ -38,6 +38,9 @@ class Worker:
 
     async def ask(self, request: str, is_slow: bool) -> str:
         async with self.turn:
+            if self.ending.done() and self.ending.result() != "stopped":
+                # An earlier request ended this worker. This one was only waiting behind it.
+                return await _living().ask(request, is_slow)
             await self.prepare()
             if is_slow:
                 return await self.send("ask", request)

@@ -75,6 +75,7 @@ def test_a_new_line_is_marked_as_it_is_typed_and_leads_to_its_heatmap_and_back(p
     run(page)
     assert page.inner_text("#editing-output pre").strip() == "Q: (2, 5, 8)"
 
+    line.hover()  # waits until the output has stopped moving it
     gutter = page.locator(".editing-gutter").bounding_box()
     page.mouse.click(gutter["x"] + 5, line.bounding_box()["y"] + 8)
     settle(page)

@@ -64,6 +64,8 @@ def go_to(editor: Editor, ran: str, line: int) -> None:
 
 
 async def show_step(editor: Editor, ran: str, line: int) -> None:
+    if _marked[0] != editor.text:  # the click came before the pause after typing was over
+        await _mark(editor, lambda: None)
     if line not in steps(editor):
         return
     line_that_ran = moved(editor.text, ran, line)
