@@ -17,6 +17,7 @@ from anatomy.labels import Labels, known_axes
 from anatomy.names import resolve
 from anatomy.render.colour import scale_of
 from anatomy.trace.graph import Node, reads
+from anatomy.trace.values import Traced
 from anatomy.views import Axis, Board, Cell, Entry, Grid, Index, Region, Scale, Stack, Window
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Recorded:
     weights: Mapping[str, Node]
     output: np.ndarray
     next_probs: np.ndarray | None
-    logits: Node | None = None  # what `next_token` was given
+    logits: Traced | None = None  # what `next_token` was given
     printed: str = ""
 
 
@@ -60,7 +61,7 @@ class Run:
     def _repr_html_(self) -> str:
         from anatomy.render import notebook
 
-        heads = ((name, lead) for name in self.steps for lead in np.ndindex(self[name].shape[:-2]))
+        heads = ((name, lead) for name in self.steps for lead in np.ndindex(self.shape(name)[:-2]))
         small = Window(rows=16, columns=32)
         shown = [
             self.grid(name, lead, small) for (name, lead), _ in zip(heads, range(48), strict=False)
@@ -73,6 +74,9 @@ class Run:
 
     def __contains__(self, name: str) -> bool:
         return any(full == name or full.endswith(f".{name}") for full in self._nodes)
+
+    def shape(self, name: str) -> Index:
+        return self._node(name).shape
 
     def entry(self, name: str) -> Entry:
         node = self._node(name)
@@ -132,7 +136,7 @@ class Run:
         board = Board(
             Cell(step.name if node is step else f"{step.name}:{name.partition(':')[2]}", cell),
             tuple(self._labels.of(step, node, axis, lang, cell) for axis in range(len(cell))),
-            float(np.real(np.asarray(node.value)[cell])),
+            float(np.real(node.cells[cell])),
             node.line,
             guard.lines_of(self.model.source)[node.line - 1].strip() if node.line else "",
             working=None,

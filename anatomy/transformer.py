@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from anatomy import guard, sampling, variants
+from anatomy import guard, kv_cache, sampling, variants
 from anatomy.errors import CodeError, SettingError, TextError
 from anatomy.names import resolve
 from anatomy.presets import library
@@ -20,7 +20,7 @@ from anatomy.run import Recorded, Run, checked_index
 from anatomy.trace.graph import Node
 from anatomy.trace.record import Plain, Tracing
 from anatomy.trace.source import FILENAME, prepare
-from anatomy.trace.values import unwrap, wrap
+from anatomy.trace.values import unwrap
 from anatomy.views import Cell, Sampling, Stack, WeightEdit
 from anatomy.weights import Group, arrange
 
@@ -58,6 +58,7 @@ class Model:
         self.is_edited = self.source != shipped
         self._program = prepare(self.source, self.is_edited)
         self.axes_memo: dict[object, Any] = {}  # shipped code's axes mean the same in every run
+        self._past = kv_cache.Past()
         self._size = sum(array.size for array in preset.weights.values())
 
     def __repr__(self) -> str:
@@ -115,8 +116,7 @@ class Model:
         if not self.is_edited:
             traced = Tracing(self._program)
             output, logits, chances = traced.run(drive)
-            given = logits if logits is None else logits.node
-            results = unwrap(output), unwrap(chances), given
+            results = unwrap(output), unwrap(chances), logits
             return Run(self, ids, Recorded(traced.steps, self._weights(traced), *results))
         plain = Plain(self._program)
         with self._watch(plain, ids) as printed:
@@ -140,7 +140,7 @@ class Model:
             for name, step in before.steps.items()
             if "next_token" not in step.detail.functions
         }
-        chances = traced.run(lambda _: _next_token(traced, wrap(logits, logits.value), sampling))
+        chances = traced.run(lambda _: _next_token(traced, logits, sampling))
         return Run(self, run.ids, replace(before, steps=traced.steps, next_probs=unwrap(chances)))
 
     def next_probs(self, ids: Ids, sampling: Sampling = _DEFAULT) -> np.ndarray:
@@ -148,8 +148,9 @@ class Model:
         self._need_decoder()
         self._check(ids, sampling)
         plain = Plain(self._program, keep=False)
+        forward = self._forward if self.is_edited else self._further
         with self._watch(plain, ids):
-            return np.asarray(plain.run(partial(self._forward, ids, sampling))[2])
+            return np.asarray(plain.run(partial(forward, ids, sampling))[-1])
 
     def generate(
         self,
@@ -231,8 +232,21 @@ class Model:
         if "decoder" not in given:
             return hidden, None, None
         hidden = _function(run, "decoder")(given["decoder"], w["decoder"], hidden)
-        logits = _function(run, "unembed")(hidden, w["decoder"])
-        return hidden, logits, _next_token(run, logits, settings)
+        is_known = not self.is_edited and variants.LOGITS_ONLY.intersection(self.preset.variants)
+        if is_known and isinstance(run, Tracing):
+            run.defer_products()  # the logits of earlier tokens can be half of a pass
+        return hidden, *_predict(run, hidden, w["decoder"], settings)
+
+    def _further(self, ids: Ids, settings: Sampling, run: Plain) -> tuple[Any, Any]:
+        """The last token's logits and the chances for the next, reusing the pass before."""
+        w = self._groups(run)
+        hidden, self._past = kv_cache.advance(self._past, run.namespace, w, ids)
+        return _predict(run, hidden, w["decoder"], settings)
+
+
+def _predict(run: Plain, hidden: Any, w: Group, settings: Sampling) -> tuple[Any, Any]:
+    logits = _function(run, "unembed")(hidden, w)
+    return logits, _next_token(run, logits, settings)
 
 
 def _next_token(run: Plain, logits: Any, settings: Sampling) -> Any:

@@ -140,10 +140,12 @@ def passes(browser, model: Path) -> Iterator[Row]:
         page.evaluate("passes.stock(2), passes.ours(8).destroy()")  # lets the browser compile both
         for length in LENGTHS:
             stock = page.evaluate("(length) => passes.stock(length)", length)
-            first, further, shown = page.evaluate("(length) => passes.ours(length).toJs()", length)
+            ours = page.evaluate("(length) => passes.ours(length).toJs()", length)
+            first, with_logits, further, shown = ours
             again, whole = onnx(32), onnx(length)
             tokens = f"{length} tokens"
             yield ratio(f"First pass, traced, {tokens}, against stock numpy", first, stock, 5)
+            yield ratio("The same, then reading the earlier tokens' logits", with_logits, stock)
             yield ratio(f"First pass, traced, {tokens}, against onnxruntime-web", first, whole)
             versus = "against onnxruntime-web on 32"
             yield ratio(f"A further token after {tokens}, {versus}", further, again, 2)

@@ -50,7 +50,7 @@ def stock(length: int) -> float:
 
 
 def ours(length: int) -> list[float]:
-    """The first pass, traced; the median further token; and the same with its steps traced."""
+    """A traced first pass; that with every logit read; a further token; and that traced."""
     text, generated = prompt(length), []
     assert len(tokenizer.encode(text)) == length
 
@@ -59,9 +59,10 @@ def ours(length: int) -> list[float]:
         generated.append(generation.pick(setup, 0, 1000 + len(generated), shown).score.id)
 
     first = timed(lambda: run_of(Setup(DESIGN, text)))
+    whole = first + timed(lambda: run_of(Setup(DESIGN, text))["logits"])
     extend(shown=True)
     further = [[timed(lambda s=s: extend(s)) for _ in range(FURTHER)] for s in (False, True)]
-    return [first, *(float(np.median(times)) for times in further)]
+    return [first, whole, *(float(np.median(times)) for times in further)]
 
 
 def last_logits(ids: list[int]) -> list[float]:

@@ -45,7 +45,7 @@ def stream(run: Run, stack: Stack) -> list[str]:
     They are found from what each step reads, so pre-LN, post-LN and a teacher's own lines all fit.
     """
     table = f"{stack}.W_E"
-    shape = (len(run.ids[stack]), run.entry(table).shape[-1])
+    shape = (len(run.ids[stack]), run.shape(table)[-1])
     reads = {step: run.entry(step).reads for step in run.steps}
     fed = {table}
     for step in run.steps:
@@ -58,7 +58,7 @@ def stream(run: Run, stack: Stack) -> list[str]:
     path: list[str] = []
     earliest = len(steps)  # the earliest step that any later one reads
     for step in reversed(steps):
-        if place[step] <= earliest and run[step].shape == shape:
+        if place[step] <= earliest and run.shape(step) == shape:
             path.append(step)
         earliest = min([earliest, *(place.get(read, earliest) for read in reads[step])])
     if not path:
@@ -70,8 +70,8 @@ def stream(run: Run, stack: Stack) -> list[str]:
 
 def _used(run: Run, reads: Mapping[str, tuple[str, ...]]) -> set[str]:
     """The step that is the model's output and all that it depends on."""
-    ends = (s for s in reversed(run.steps) if np.array_equal(run[s], run.output, equal_nan=True))
-    end = next(ends, None)
+    alike = (step for step in reversed(run.steps) if run.shape(step) == run.output.shape)
+    end = next((s for s in alike if np.array_equal(run[s], run.output, equal_nan=True)), None)
     if end is None:
         raise StepError("depth.error.no_output")
     used = {end}
@@ -91,7 +91,7 @@ def _station(
     others = [
         read
         for read in entry.reads
-        if read != before and read in run.steps and run[read].shape == entry.shape
+        if read != before and read in run.steps and run.shape(read) == entry.shape
     ]
     if not others:
         return Station(vector, "map", (), 0, guesses)
@@ -113,8 +113,9 @@ def _predictions(run: Run, path: list[str], vectors: np.ndarray, token: int) -> 
     if np.shape(finished) != vectors[:count].shape:
         raise StepError("depth.error.lens")
     logits = model.call("unembed", np.concatenate([finished, vectors[count:]]), weights)
-    actual = run["decoder.logits"]
-    fits = np.shape(logits) == (len(path), len(words)) and actual.shape[1:] == (len(words),)
-    if not (fits and compare([logits[count - 1]], actual[token])[1]):
-        raise StepError("depth.error.lens")
+    if model.is_edited:
+        actual = run["decoder.logits"]
+        fits = np.shape(logits) == (len(path), len(words)) and actual.shape[1:] == (len(words),)
+        if not (fits and compare([logits[count - 1]], actual[token])[1]):
+            raise StepError("depth.error.lens")
     return [best(row, words, GUESSES) for row in model.call("softmax", logits)]

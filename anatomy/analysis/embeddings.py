@@ -59,5 +59,5 @@ def _looks_up(run: Run, stack: Stack) -> bool:
     """Whether some step holds just the table's rows for the text."""
     name = f"{stack}.W_E"
     rows = run[name][list(run.ids[stack])]
-    steps = (step for step in run.steps if run[step].shape == rows.shape)
+    steps = (step for step in run.steps if run.shape(step) == rows.shape)
     return any(name in run.entry(step).reads and compare([run[step]], rows)[1] for step in steps)

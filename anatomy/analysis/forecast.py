@@ -23,7 +23,7 @@ def forecast(run: Run, generated: int, seed: int, lang: Language) -> Forecast:
     steps = [
         name
         for name in run.steps
-        if run[name].shape == probs.shape and "next_token" in run.entry(name).functions
+        if run.shape(name) == probs.shape and "next_token" in run.entry(name).functions
     ]
     final = next((s for s in reversed(steps) if np.array_equal(run[s], probs, equal_nan=True)), "")
     before = [step for step in steps if step != final]

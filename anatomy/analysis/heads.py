@@ -38,7 +38,7 @@ def split(run: Run, layer: str, token: int, first_dim: int = 0, lang: Language =
     heads = []
     for head, update in enumerate(updates):
         most: tuple[Score, ...] = ()
-        if attention and run.entry(attention).shape[:-1] == (len(updates), length):
+        if attention and run.shape(attention)[:-1] == (len(updates), length):
             most = best(run[attention][head, token], run.labels(attention, 2, lang), 1)
         heads.append(Head(abridge(update, dims), most[0] if most else None))
     return Heads(

@@ -18,7 +18,7 @@ _ROUNDINGS = 1000  # of the largest term: what a sum of a few thousand products 
 def dims_of(run: Run, step: str, first: int, lang: Language) -> Dims:
     """The last axis of a step or weight, from `first` on."""
     check_whole("dims", first, least=0)
-    shape = run.entry(step).shape
+    shape = run.shape(step)
     first = first if first < shape[-1] else 0
     labels = run.labels(step, len(shape) - 1, lang)[first : first + DIMS_SHOWN]
     return Dims(first, shape[-1], tuple(labels))

@@ -44,11 +44,11 @@ class Evaluator:
     def __init__(self) -> None:
         self.cells: dict[Node, list[np.ndarray]] | None = None  # set it to collect what is read
         self.magnitude = 0.0  # of the largest sum's terms: its rounding error grows with this
-        self._values: dict[Node, np.ndarray] = {}
+        self._values: dict[Node, Any] = {}
 
-    def array(self, node: Node) -> np.ndarray:
+    def array(self, node: Node) -> Any:
         if node not in self._values:
-            self._values[node] = np.asarray(node.value)
+            self._values[node] = node.cells
         return self._values[node]
 
     def value(self, expr: Expr, places: Places, rank: int = 0, active: Any = True) -> Any:

@@ -31,15 +31,16 @@ class _Memo:
 _memos: dict[tuple[object, ...], _Memo] = {}
 
 
-def matmul(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return a @ b if _HAS_BLAS else without_blas(a, b)
+def matmul(a: np.ndarray, b: np.ndarray, length: int = 0) -> np.ndarray:
+    """`length` is that of the whole sequence, where `a` is only its newest rows."""
+    return a @ b if _HAS_BLAS else without_blas(a, b, length)
 
 
-def without_blas(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def without_blas(a: np.ndarray, b: np.ndarray, length: int = 0) -> np.ndarray:
     if _is_float32_product(a, b):
         if b.ndim == 2 and b.size >= _LARGE_MATRIX:
             rows = np.ascontiguousarray(a).reshape(-1, len(b))
-            return _reusing(rows, b).reshape(*a.shape[:-1], -1)
+            return _reusing(rows, b, max(len(rows), length)).reshape(*a.shape[:-1], -1)
         stacks = a.ndim == b.ndim == 3 and len(a) == len(b)
         if stacks and len(b) * max(b.shape[1:]) >= _WIDE_STACK:
             return _stacked(a, b)
@@ -75,8 +76,8 @@ def _product(x: np.ndarray, w: np.ndarray) -> np.ndarray:
     return product
 
 
-def _reusing(x: np.ndarray, w: np.ndarray) -> np.ndarray:
-    memo = _memo(x, w)
+def _reusing(x: np.ndarray, w: np.ndarray, length: int) -> np.ndarray:
+    memo = _memo(x, w, length + _SPARE_ROWS)
     if memo is None:
         return _product(x, w)
     keys = [row.tobytes() for row in x]
@@ -92,8 +93,8 @@ def _reusing(x: np.ndarray, w: np.ndarray) -> np.ndarray:
     return np.frombuffer(joined, x.dtype).reshape(len(x), -1)
 
 
-def _memo(x: np.ndarray, w: np.ndarray) -> _Memo | None:
-    """The memo for w, with room for x. Only a view of `bytes` has one: nothing can write to it."""
+def _memo(x: np.ndarray, w: np.ndarray, room: int) -> _Memo | None:
+    """The memo for w. Only a view of `bytes` has one, because nothing can write to it."""
     owner = w.base if isinstance(w.base, np.ndarray) else w
     memory: object = owner.base
     if type(memory) is not bytes:
@@ -103,8 +104,7 @@ def _memo(x: np.ndarray, w: np.ndarray) -> _Memo | None:
         _memos[key] = _Memo()
         weakref.finalize(owner, _memos.pop, key)
     memo = _memos[key]
-    if len(x) + _SPARE_ROWS > memo.room:
-        room = len(x) + _SPARE_ROWS
+    if room > memo.room:
         size = room * sum(w.shape) * x.itemsize
         if sum(other.size for other in _memos.values()) - memo.size + size > _MEMO_BYTES:
             return None

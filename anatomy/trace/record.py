@@ -13,11 +13,13 @@ import numpy as np
 
 from anatomy.errors import CodeError
 from anatomy.names import unused
+from anatomy.trace.deferred import Deferred
 from anatomy.trace.graph import Kind, Node, StepFacts, is_shown
 from anatomy.trace.matmul import matmul
 from anatomy.trace.methods import Recording
 from anatomy.trace.source import FILENAME, OPERATORS, Program
 from anatomy.trace.values import (
+    RULES,
     SESSION,
     Session,
     Traced,
@@ -122,6 +124,17 @@ class Tracing(Plain):
             SESSION.reset(token)
             self.namespace.clear()  # here every labelled function leads back too
 
+    def defer_products(self) -> None:
+        """For code that from here on reads only the last row of a product, and only as a step."""
+
+        def multiply(x: Traced, w: Traced) -> Traced:
+            product = Deferred(x.raw, w.raw)
+            node = RULES[matmul](product.stand_in, x, w)
+            node.stored = product
+            return Traced(node, product.stand_in)
+
+        self.namespace["__matmul__"] = multiply
+
     def all_steps(self) -> dict[str, Node]:
         """The plain run's steps, each with its formula if the traced run got that far."""
         if self.truth is None:
@@ -138,6 +151,8 @@ class Tracing(Plain):
         if letters is not None and _has_heatmap(raw := unwrap(value)):
             array = np.asarray(raw) if is_traced(value) else np.array(raw)
             step = self._add_step(array, name, line, letters, (node_of(value),))
+            if isinstance(step.args[0].stored, Deferred):
+                step.stored = step.args[0].stored
             return self._checked(step, value)
         if type(value) is Traced:
             if not is_shown(value.node) and value.node.kind not in ("local", "input"):

@@ -15,6 +15,8 @@ _FUNCTION = re.compile(r"^def (\w+)\(.*\n(?:\n*[ )].*\n)+", re.MULTILINE)
 
 # A run calls the first four, and edits may rely on the other two. Any other unused function goes.
 _KEPT = ("encoder", "decoder", "unembed", "next_token", "softmax", "gelu")
+# Their `unembed` is one product that only `next_token` reads, and that only in its last row.
+LOGITS_ONLY = frozenset({"large_vocabulary", "scaled_logits"})
 
 
 def names() -> list[str]:

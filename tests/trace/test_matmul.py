@@ -65,6 +65,14 @@ def test_only_changed_rows_are_computed_and_the_bits_are_those_of_a_fresh_produc
     assert computed == [8, 2, 9]
 
 
+def test_rows_that_come_one_by_one_are_all_there_for_the_whole_sequence(computed):
+    x, w = numbers(40, 256), frozen(numbers(256, 300))
+    for length in range(1, 41):
+        without_blas(x[length - 1 : length], w, length)
+    without_blas(x, w)
+    assert computed == [1] * 40
+
+
 def test_a_matrix_that_can_change_is_never_remembered():
     x, w = numbers(2, 256), numbers(256, 256)
     view = w[:]
@@ -95,11 +103,13 @@ def test_memory_is_bounded_and_goes_with_the_matrix(monkeypatch):
 
 
 def test_earlier_rows_of_masked_attention_keep_every_bit_as_the_sequence_grows():
-    def attend(length):
+    def attend(length, rows=slice(None)):
         Q, K, V = (model.split_heads(numbers(140, 384, seed=s)[:length], 6) for s in range(3))
         mask = np.triu(np.full((length, length), -np.inf, np.float32), 1)
-        return without_blas(model.softmax(without_blas(Q, K.swapaxes(-1, -2)) / 8 + mask), V)
+        scores = without_blas(Q[:, rows], K.swapaxes(-1, -2))
+        return without_blas(model.softmax(scores / 8 + mask[rows]), V)
 
     longest = attend(140)
     for length in (2, 7, 8, 9, 16, 33, 129):
         np.testing.assert_array_equal(attend(length), longest[:, :length])
+        np.testing.assert_array_equal(attend(length, np.s_[-1:])[:, 0], longest[:, length - 1])
