@@ -8,13 +8,12 @@ from anatomy.site.bundles import bundles, pack, sources
 from anatomy.site.document import document
 from anatomy.site.downloads import node_modules
 from anatomy.site.first_view import first_views
-from anatomy.site.font import math_font
 from anatomy.site.licences import licences
 from anatomy.site.presets import presets
 from anatomy.site.scripts import scripts
 from anatomy.site.tools import BuildError, cached, digest, write_tree
 
-START = ("wasm", "python", "core", "emscripten", "pyscript", "font")
+START = ("wasm", "python", "core", "emscripten", "pyscript")
 ASSET = re.compile(r"[\w-]+\.[0-9a-f]{16}\.bin")
 WORTH_CACHING = 3_000_000
 
@@ -31,7 +30,6 @@ def build(out: Path, own: Path | None = None) -> None:
         "emscripten": (pyodide / "pyodide.asm.mjs").read_bytes(),
         "pyscript": javascript["shell/pyscript.js"],
         "worker": javascript["shell/worker.js"],
-        "font": math_font(),
         **{name: pack(files) for name, files in python.items()},
         **{name[:-3]: data for name, data in javascript.items() if name.startswith("modules/")},
     }

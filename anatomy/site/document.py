@@ -10,6 +10,7 @@ from string import Template
 
 from anatomy.catalogue import LANGUAGES, say
 from anatomy.content import WEB
+from anatomy.site.font import math_font
 from anatomy.site.tools import digest
 
 HUB = "https://huggingface.co"
@@ -51,6 +52,7 @@ def _policy(*inline_scripts: str) -> str:
         "worker-src 'self' data:",
         f"connect-src 'self' blob: data: {HUB} https://*.huggingface.co https://*.hf.co",
         "style-src 'unsafe-inline'",
+        "font-src data:",
         "img-src blob: data:",
         "base-uri 'none'",
         "form-action 'none'",
@@ -60,4 +62,7 @@ def _policy(*inline_scripts: str) -> str:
 def _styles() -> str:
     sheets = sorted(WEB.glob("*/*.css"), key=lambda path: (path.parent.name != "styles", path))
     joined = "\n".join(sheet.read_text("utf-8") for sheet in sheets)
-    return re.sub(r"/\*.*?\*/", "", joined, flags=re.DOTALL)
+    # A font that came later would have the whole page laid out again.
+    font = f"data:font/woff2;base64,{base64.b64encode(math_font()).decode()}"
+    face = f'@font-face{{font-family:"Anatomy Math";src:url({font})}}'
+    return face + re.sub(r"/\*.*?\*/", "", joined, flags=re.DOTALL)

@@ -2,13 +2,14 @@
 
 import json
 import os
+import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from anatomy.site.downloads import node_modules
-from anatomy.site.tools import CACHE, HERE, Files, cached, digest, program, run
+from anatomy.site.tools import CACHE, HERE, Files, cached, digest, program, run, write_tree
 
 LIBRARY = "/lib/python3.14"
 
@@ -35,6 +36,24 @@ files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.
 with open("/job/files", "w") as out:
     for file in filter(None, files):
         print(file.removeprefix("/packages/").removeprefix("/lib/python314.zip/"), file=out)
+"""
+RECORD_DATACLASSES = """
+import dataclasses, importlib, marshal, sys
+
+compiled = {}
+
+def record(text, *namespaces):
+    exec(compiled.setdefault(text, compile(text, "<string>", "exec")), *namespaces)
+
+dataclasses.exec = record
+sys.path += ["/job/code", "/packages"]
+for name in NAMES:
+    try:
+        importlib.import_module(name)
+    except ImportError:
+        pass  # a module that needs a document
+with open("/job/methods", "wb") as out:
+    marshal.dump(compiled, out)
 """
 
 
@@ -97,3 +116,17 @@ def files_loaded_by(modules: Iterable[str], stdlib: Path, packages: Path) -> set
 
     folder = cached("imports", digest(code, stdlib.parent.name, packages.name), trace)
     return set((folder / "files").read_text().splitlines())
+
+
+def dataclass_methods(code: Files, modules: Iterable[str], stdlib: Path, packages: Path) -> bytes:
+    """What `dataclasses` compiles while these modules load, as marshalled code by its text."""
+    script = f"NAMES = {sorted(modules)}\n{RECORD_DATACLASSES}"
+
+    def record(folder: Path) -> None:
+        write_tree(folder / "code", code)
+        mounts = {"/job": folder, "/packages": packages}
+        run(*command(script, mounts, stdlib), doing="compile the page's dataclasses")
+        shutil.rmtree(folder / "code")
+
+    key = digest(script, stdlib.parent.name, *code.values())
+    return (cached("dataclasses", key, record) / "methods").read_bytes()

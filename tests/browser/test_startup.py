@@ -72,7 +72,7 @@ def test_a_second_visit_downloads_nothing_again(open_page, site):
     assert not assets(site) & set(START)
 
 
-FAULTS = ("corrupt", "stall", "cut", "missing", "corrupt", "down")
+FAULTS = ("corrupt", "stall", "cut", "missing", "down")
 
 
 @pytest.mark.parametrize(("asset", "fault"), list(zip(START, FAULTS, strict=True)))

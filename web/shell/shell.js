@@ -71,9 +71,6 @@ async function start(shown) {
     compileStored("wasm").catch(async () => WebAssembly.compile(await get("wasm"))),
     get("emscripten").then(importBytes),
     Promise.all([get("python"), get("core")]),
-    get("font").then(async (bytes) => {
-      document.fonts.add(await new FontFace("Anatomy Math", bytes).load());
-    }),
   ]);
   // PyScript finds this through the document's import map, then runs <script type="py">.
   shell.loadPyodide = async (options) => {
