@@ -86,7 +86,7 @@ def speed(what: str, ours: float, stock: float, times: int | None) -> Row:
 def main() -> None:
     with built_site() as site, tempfile.TemporaryDirectory() as scratch:
         write_stock(Path(scratch))
-        ours, stock = compare(site, Path(scratch), None, rounds=2)
+        ours, stock = compare(site, Path(scratch), None, rounds=3)
         slow_ours, slow_stock = compare(site, Path(scratch), 10_000_000, rounds=1)
         first_view = len(gzip.compress((site / "index.html").read_bytes(), 6)) / 1000
         offline = sum(file.stat().st_size for file in (site / "assets").iterdir()) / 1e6

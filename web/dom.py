@@ -1,12 +1,13 @@
 """The page's few ways of touching the browser: markup, dialogs, files and storage."""
 
 import asyncio
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from js import URL, Blob, Object, document, window
+from js import URL, Blob, Object, document, shell, window
 from pyodide.ffi import JsException, create_proxy, to_js
 
 from anatomy.errors import AnatomyError
@@ -57,23 +58,25 @@ def working(change: int = 1) -> Iterator[None]:
 
 def put(id_: str, markup: Markup) -> bool:
     """Fills an element and keeps the focus where it was. False if it held this markup already."""
-    element, text = get(id_), str(markup)
-    if getattr(element, "shownMarkup", None) == text:
+    # As bytes, because Pyodide hands a string over one character at a time.
+    element, utf8 = get(id_), str.encode(markup, errors="replace")
+    fingerprint = f"{hash(utf8)} {zlib.crc32(utf8)}"
+    if getattr(element, "fingerprint", None) == fingerprint:
         return False
     focused = document.activeElement.id
     in_use = element.querySelector(":is(button, input, select)[id]:active, [id][data-keep]:focus")
-    if not (in_use and _put_around(in_use, element, text)):
-        element.innerHTML = text
-    element.shownMarkup = text
+    if not (in_use and _put_around(in_use, element, utf8)):
+        shell.fill(element, to_js(utf8))
+    element.fingerprint = fingerprint
     if focused and document.activeElement.id != focused and (again := get(focused)):
         again.focus(options(preventScroll=True))
     return True
 
 
-def _put_around(kept: Any, slot: Any, text: str) -> bool:
+def _put_around(kept: Any, slot: Any, utf8: bytes) -> bool:
     """Replaces all but `kept` and its ancestors: even a moment's removal would end a drag."""
     fresh = slot.cloneNode(False)
-    fresh.innerHTML = text
+    shell.fill(fresh, to_js(utf8))
     twin = fresh.querySelector(f"#{window.CSS.escape(kept.id)}")
     olds, news = _ancestry(kept, slot), _ancestry(twin, fresh) if twin else []
     if len(olds) != len(news):
@@ -112,7 +115,7 @@ def dialog(title: str, body: Markup, wide: bool = False) -> None:
     box = get("dialog")
     box.classList.toggle("wide", wide)
     get("dialog-title").textContent = title
-    get("dialog-body").shownMarkup = None  # its controls may have been typed in since
+    get("dialog-body").fingerprint = None  # its controls may have been typed in since
     put("dialog-message", Markup())
     put("dialog-body", body)
     if not box.open:

@@ -50,14 +50,19 @@ class Explainer:
     def places(self, step: Node, node: Node) -> Places:
         """What runs along each axis of `node`: a step, a weight or one of `step`'s parts."""
         if node not in self._places:
-            key = node.name, tuple(size == 1 for size in node.shape)
-            if not is_shown(node):
-                self._places[node] = self._find_places(step, node)
-            elif key in self._memo:
-                self._places[node] = self._memo[key]
-            else:
-                self._places[node] = self._memo[key] = self._find_places(step, node)
+            key = self._key(step, node)
+            if key is None or key not in self._memo:
+                self._memo[key] = self._find_places(step, node)
+            self._places[node] = self._memo[key]
         return self._places[node]
+
+    def _key(self, step: Node, node: Node) -> object:
+        """What `node` is known by in other runs. Which parts a step has may depend on its size."""
+        if is_shown(node):
+            return node.name, tuple(size == 1 for size in node.shape)
+        formulas = self.formulas(step)
+        name = formulas.names.get(node) if formulas else None
+        return (step.name, step.shape, name, node.line, node.shape) if name else None
 
     def _find_places(self, step: Node, node: Node) -> Places:
         try:

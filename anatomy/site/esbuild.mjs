@@ -8,12 +8,14 @@ const [web, outdir, ...entries] = process.argv.slice(2);
 const { build } = createRequire(resolve("package.json"))("esbuild");
 
 // What the libraries import on demand is for Node, or is a PyScript plug-in that we do not use.
+// PyScript's own Python is left out too, because the bundles have it compiled.
 const leaveOutUnused = {
   name: "leave-out-unused",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /./ }, ({ kind }) =>
       kind === "dynamic-import" ? { path: "nothing", namespace: "unused" } : undefined,
     );
+    onLoad({ filter: /stdlib.pyscript\.js$/ }, () => ({ contents: "export default {}" }));
     onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "export default undefined" }));
   },
 };

@@ -25,6 +25,7 @@ NO_STORAGE = """
 for (const name of ["localStorage", "indexedDB", "caches"]) {
   Object.defineProperty(window, name, { get() { throw new DOMException("no", "SecurityError"); } });
 }
+Object.defineProperty(navigator, "serviceWorker", { get: () => window.caches });
 """
 
 

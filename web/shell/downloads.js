@@ -6,9 +6,20 @@ export const STALL_MS = 15_000;
 export const release = JSON.parse(document.getElementById("release").textContent);
 export const home = new URL(".", location.href).href;
 export const urlOf = (name) => home + release.assets[name].file;
+const cacheName = `anatomy-site ${home}`;
 
 /** Undefined without https, or where storage is denied: the site then works online only. */
-export const store = (async () => caches.open(`anatomy-site ${home}`))().catch(() => {});
+export const store = (async () => caches.open(cacheName))().catch(() => {});
+const fromStore = async (name) => caches.match(urlOf(name), { cacheName });
+
+/** Whether an earlier visit left its service worker here, and most likely the release too. */
+export function isReturning() {
+  try {
+    return Boolean(navigator.serviceWorker.controller);
+  } catch {
+    return false;
+  }
+}
 
 // On a crowded network one file may wait for the others, so a stall is silence on all of them.
 const running = new Set();
@@ -44,6 +55,10 @@ async function transfer(name, cache, progress) {
 
 const transfers = new Map();
 
+/** Writing to the store would slow the start, so it waits until this is called. */
+export let startKeeping;
+const started = new Promise((resolve) => (startKeeping = resolve));
+
 /** Downloads an asset once, however many ask. `kept` says whether it reached the store. */
 export function fetchAndKeep(name, progress = () => {}) {
   if (!transfers.has(name)) {
@@ -54,7 +69,8 @@ export function fetchAndKeep(name, progress = () => {}) {
         transfer(name, "reload", progress),
       );
       const headers = name === "wasm" ? { "Content-Type": "application/wasm" } : {};
-      const kept = cache?.put(urlOf(name), new Response(bytes, { headers })).then(() => true, () => false);
+      const keep = () => cache.put(urlOf(name), new Response(bytes, { headers }));
+      const kept = cache && started.then(keep).then(() => true, () => false);
       return { bytes, kept };
     })();
     transfers.set(name, fetched);
@@ -65,17 +81,15 @@ export function fetchAndKeep(name, progress = () => {}) {
 
 /** An asset's bytes, from the store if they are there. */
 export async function download(name, progress) {
-  const stored = await (await store)?.match(urlOf(name)).then((hit) => hit?.arrayBuffer()).catch(() => {});
+  const stored = await fromStore(name).then((hit) => hit?.arrayBuffer()).catch(() => {});
   if (stored?.byteLength === release.assets[name].unpacked) return stored;
   return (await fetchAndKeep(name, progress)).bytes;
 }
 
 /** Browsers keep a module's machine code only if it was streamed, here by the service worker. */
 export async function compileStored(name) {
-  if (navigator.serviceWorker?.controller && (await (await store)?.match(urlOf(name)))) {
-    return WebAssembly.compileStreaming(fetch(`${urlOf(name)}?stored`));
-  }
-  throw new Error(`${name} is not stored`);
+  if (!isReturning()) throw new Error(`${name} is not stored`);
+  return WebAssembly.compileStreaming(fetch(`${urlOf(name)}?stored`));
 }
 
 export async function importBytes(bytes) {

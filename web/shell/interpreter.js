@@ -19,7 +19,7 @@ export function unpack(FS, buffer) {
   }
 }
 
-/** `wasm` is a compiled module, `emscripten` its glue, and `bundles` the Python files. */
+/** `wasm` promises a compiled module, `emscripten` is its glue, and `bundles` are Python files. */
 export function boot({ wasm, emscripten, bundles }, options = {}) {
   // With this, Pyodide runs callbacks on stacks of their own, and Chromium sometimes crashes on
   // those. Only `run_sync` needs them.
@@ -29,9 +29,9 @@ export function boot({ wasm, emscripten, bundles }, options = {}) {
     const { instantiateStreaming } = WebAssembly;
     WebAssembly.instantiateStreaming = async (_, imports) => {
       WebAssembly.instantiateStreaming = instantiateStreaming;
-      const instance = WebAssembly.instantiate(wasm, imports);
+      const instance = wasm.then((module) => WebAssembly.instantiate(module, imports));
       instance.catch(reject);
-      return { instance: await instance, module: wasm };
+      return { instance: await instance, module: await wasm };
     };
     loadPyodide({
       ...options,
@@ -41,10 +41,6 @@ export function boot({ wasm, emscripten, bundles }, options = {}) {
       lockFileContents: NO_PACKAGES,
       createPyodideModule: emscripten.default,
       fsInit: (FS) => bundles.forEach((bundle) => unpack(FS, bundle)),
-    }).then((pyodide) => {
-      // PyScript writes its sources to the current folder. The bundles have them compiled.
-      pyodide.runPython("import sys; sys.path.remove('')");
-      resolve(pyodide);
-    }).catch(reject);
+    }).then(resolve, reject);
   });
 }

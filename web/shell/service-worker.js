@@ -18,6 +18,6 @@ self.addEventListener("fetch", (event) => {
   if (event.request.mode === "navigate" && [home, `${home}index.html`].includes(address)) {
     event.respondWith(page(event.request));
   } else if (address.startsWith(`${home}assets/`) && event.request.url.endsWith("?stored")) {
-    event.respondWith(fromStore(address));
+    event.respondWith(fromStore(address).then((hit) => hit ?? new Response()));
   }
 });

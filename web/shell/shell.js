@@ -1,6 +1,6 @@
 // The loading shell: shows the first view, starts Python, and says so when that fails.
 
-import { STALL_MS, compileStored, download, importBytes, release } from "./downloads.js";
+import { STALL_MS, compileStored, download, importBytes, isReturning, release, startKeeping } from "./downloads.js";
 import { keepOffline } from "./offline.js";
 import { startWorker } from "./sandbox.js";
 
@@ -23,9 +23,15 @@ function showFirstView() {
     document.addEventListener("readystatechange", () => {
       clearTimeout(stalled);
       if (!element("end")) return fail(say("download"));
-      element("app").replaceChildren(element(`first-view-${root.lang}`).content);
+      const view = element(`first-view-${root.lang}`).content;
+      const isRestoring = [...address.keys()].some((key) => key !== "lang");
+      // With the site stored, Python is a moment away, and pictures of another view only delay it.
+      if (isRestoring && isReturning()) {
+        view.querySelectorAll("#world, #derivation, #attention").forEach((slot) => slot.replaceChildren());
+      }
+      element("app").replaceChildren(view);
       document.querySelectorAll("body > template").forEach((template) => template.remove());
-      root.toggleAttribute("data-restoring", [...address.keys()].some((key) => key !== "lang"));
+      root.toggleAttribute("data-restoring", isRestoring);
       resolve();
     }, { once: true });
   });
@@ -34,6 +40,7 @@ function showFirstView() {
 function fail(message) {
   if (root.dataset.state === "failed") return;
   root.dataset.state = "failed";
+  startKeeping();
   element("loading-message").textContent = message;
   element("loading-message").setAttribute("role", "alert");
   element("retry").textContent = say("retry");
@@ -48,6 +55,7 @@ function ready() {
   if (waiting.signal.aborted) return;
   waiting.abort();
   root.removeAttribute("data-restoring");
+  setTimeout(startKeeping);
   // Without a network or room to store it, the next visit tries again.
   keepOffline()
     .then(async (isKept) => isKept && shell.unpack(await download("library")))
@@ -67,16 +75,15 @@ async function start(shown) {
       throw error;
     });
 
-  const parts = Promise.all([
-    compileStored("wasm").catch(async () => WebAssembly.compile(await get("wasm"))),
-    get("emscripten").then(importBytes),
-    Promise.all([get("python"), get("core")]),
-  ]);
+  const wasm = compileStored("wasm").catch(async () => WebAssembly.compile(await get("wasm")));
+  const parts = Promise.all([get("emscripten").then(importBytes), get("python"), get("core")]);
+  Promise.all([wasm, parts]).then(() => {
+    element("loading-bar").value = 1;
+    if (root.dataset.state === "loading") element("loading-message").textContent = say("starting");
+  });
   // PyScript finds this through the document's import map, then runs <script type="py">.
   shell.loadPyodide = async (options) => {
-    const [{ boot, unpack }, [wasm, emscripten, bundles]] = await Promise.all([pyscript, parts]);
-    element("loading-bar").value = 1;
-    element("loading-message").textContent = say("starting");
+    const [{ boot, unpack }, [emscripten, ...bundles]] = await Promise.all([pyscript, parts]);
     const pyodide = await boot({ wasm, emscripten, bundles }, options);
     shell.unpack = (bytes) => unpack(pyodide.FS, bytes);
     return pyodide;
@@ -84,12 +91,15 @@ async function start(shown) {
   const pyscript = Promise.all([get("pyscript"), shown]).then(([bytes]) => importBytes(bytes));
 }
 
-/** What web/runtime.py and web/worker.py call. */
+const fill = (target, utf8) => void (target.innerHTML = new TextDecoder().decode(utf8));
+
+/** What web/dom.py, web/runtime.py and web/worker.py call. */
 const shell = (globalThis.shell = {
-  bundles: release.bundles, download, importBytes, startWorker, ready, fail, failToStart,
+  bundles: release.bundles, download, importBytes, fill, startWorker, ready, fail, failToStart,
 });
 
 chooseLanguage();
+document.fonts.forEach((font) => font.load());
 element("retry").addEventListener("click", () => location.reload());
 element("app").addEventListener("click", noteClick, { signal: waiting.signal, capture: true });
 // Until Python takes over, Enter in a form would reload the page and lose the download.

@@ -10,6 +10,17 @@ from types import ModuleType
 # Starting makes many objects and almost no garbage. `web.runtime` and the worker switch it back on.
 gc.disable()
 
+# Asking for a file that is not there is slow here, so the likeliest kind is tried first.
+sys.path_hooks[:] = [
+    machinery.FileFinder.path_hook(
+        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
+        (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+    )
+]
+sys.path_importer_cache.clear()
+sys.dont_write_bytecode = True
+
 
 class _OnFirstUse(ModuleType):
     """Stands in for a module until something in it is used."""
@@ -22,27 +33,20 @@ class _OnFirstUse(ModuleType):
         return getattr(importlib.import_module(self.__name__), name)
 
 
-# Pyodide, asyncio and numpy import these, and a run uses none of them.
+# Pyodide, PyScript and numpy import these, and a run uses none of them.
 _UNUSED = (
-    *("_colorize", "ssl", "asyncio.sslproto", "ctypes", "platform", "pickle", "html.entities"),
-    *("numpy.linalg._umath_linalg", "numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"),
+    *("_colorize", "asyncio.sslproto", "ctypes", "pickle", "platform", "ssl"),
+    *("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars", "numpy.linalg._umath_linalg"),
 )
 sys.modules.update({name: _OnFirstUse(name) for name in _UNUSED})
 
-# Asking for a file that is not there is slow here, so the likeliest kind is tried first.
-sys.path_hooks[:] = [
-    machinery.FileFinder.path_hook(
-        (machinery.SourcelessFileLoader, machinery.BYTECODE_SUFFIXES),
-        (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
-        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
-    )
-]
-sys.path_importer_cache.clear()
-sys.dont_write_bytecode = True
-
-# `dataclasses` writes each class's methods as text and compiles them. The build has done that.
 with open(__file__.replace("sitecustomize.pyc", "dataclass-methods"), "rb") as _file:
     _compiled = marshal.loads(_file.read())
-vars(importlib.import_module("dataclasses"))["exec"] = lambda text, *namespaces: exec(
-    _compiled.get(text, text), *namespaces
-)
+
+
+def _exec(text: str, outer: dict[str, object], inner: dict[str, object]) -> None:
+    """`dataclasses` writes each class's methods as text. The build has compiled that text."""
+    exec(_compiled.get(text, text), outer, inner)
+
+
+vars(importlib.import_module("dataclasses"))["exec"] = _exec

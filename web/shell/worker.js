@@ -22,7 +22,7 @@ let pyodide, serve;
 
 const actions = {
   async boot(wasm, emscripten, ...bundles) {
-    const [module, glue] = await Promise.all([WebAssembly.compile(wasm), importBytes(emscripten)]);
+    const [module, glue] = [WebAssembly.compile(wasm), await importBytes(emscripten)];
     const silent = { stdout() {}, stderr() {} };
     pyodide = await boot({ wasm: module, emscripten: glue, bundles }, silent);
     withhold();
