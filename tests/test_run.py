@@ -11,6 +11,8 @@ import pytest
 import anatomy
 from anatomy import variants
 from anatomy.content import ROOT
+from anatomy.presets.library import names
+from anatomy.transformer import Model
 from anatomy.views import Cell, Sampling, WeightEdit, Window
 
 MODEL = anatomy.load("japanese-mini")
@@ -29,6 +31,18 @@ def test_the_source_imports_only_numpy(variant):
     source = variants.compose((variant,) if variant else ())
     imports = [n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Import | ast.ImportFrom)]
     assert list(map(ast.unparse, imports)) == ["import numpy as np"]
+
+
+@pytest.mark.parametrize("name", names())
+def test_a_board_does_not_depend_on_the_runs_before_it(name):
+    used = anatomy.load(name)
+    words = used.run(used.preset.sentences[0]).tokens
+    words = [word for word in words if not word.startswith("<")]
+    for text in (words[:1], words[:2], words, words[::-1], words[-2:]):
+        after, first = (model.run(" ".join(text)) for model in (used, Model(used.preset)))
+        for step in first.steps:
+            last = [-1] * len(first.shape(step))
+            assert after.explain(step, *last).board == first.explain(step, *last).board
 
 
 def test_a_short_name_that_is_not_unique_lists_the_full_ones():

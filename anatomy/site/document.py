@@ -48,7 +48,7 @@ def _policy(*inline_scripts: str) -> str:
     inline = " ".join(f"'sha256-{each.decode()}'" for each in hashes)
     return "; ".join([
         "default-src 'none'",
-        f"script-src {inline} blob: data: 'unsafe-eval'",
+        f"script-src {inline} 'self' blob: data: 'unsafe-eval'",
         "worker-src 'self' data:",
         f"connect-src 'self' blob: data: {HUB} https://*.huggingface.co https://*.hf.co",
         "style-src 'unsafe-inline'",

@@ -54,6 +54,16 @@ def test_after_one_visit_presets_lessons_and_the_editor_need_no_network(open_pag
     assert "back again" in page.inner_text("[role=log]")
 
 
+def test_a_store_that_the_browser_emptied_is_filled_again(open_page, site):
+    page = open_page(service_workers="allow")
+    wait_until_stored(page)
+    whole = set(page.evaluate(STORED))
+    page.evaluate("caches.keys().then((names) => Promise.all(names.map((n) => caches.delete(n))))")
+    come_back(page, site)
+    wait_until_stored(page)
+    assert set(page.evaluate(STORED)) == whole
+
+
 def test_a_new_release_replaces_the_old_only_when_it_is_whole(open_page, site_folder, tmp_path):
     (tmp_path / "own/lessons").mkdir(parents=True)
     (tmp_path / "own/lessons/extra.md").write_text("# Extra\n\nOne more lesson.\n")

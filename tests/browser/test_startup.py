@@ -113,6 +113,17 @@ def test_a_part_that_loads_later_can_fail_and_be_asked_for_again(open_page, site
     page.wait_for_selector(".cm-editor")
 
 
+def test_markup_that_comes_later_is_not_searched_for_python(open_page):
+    page = open_page()
+    code = "__import__('js').window.ran = True"
+    markup = f'<b id="late" py-click="{code}">b</b><script type="py">{code}</script>'
+    page.eval_on_selector("#licences", "(slot, markup) => (slot.innerHTML = markup)", markup)
+    page.click("#late")
+    page.click(BOND)
+    settle(page)
+    assert page.evaluate("window.ran") is None
+
+
 def test_the_page_starts_where_all_storage_is_denied(open_page):
     page = open_page("step=attn&cell=0,2,3", init_script=NO_STORAGE)
     assert "0.834" in page.text_content("#board")

@@ -83,8 +83,11 @@ def test_edited_code_has_the_libraries_that_the_page_leaves_out(run_code):
         from numpy import array, fft, random as seeded
         print(fft.fft([1, 2]).real, seeded.default_rng(0).integers(1, 2), statistics.mean([1, 3]))
         print(numpy.linalg.det([[2.0]]))
+        import ctypes, dataclasses, pickle
+        Own = dataclasses.make_dataclass("Own", ["size"], frozen=True)
+        print(Own(pickle.loads(pickle.dumps(ctypes.sizeof(ctypes.c_double)))))
     """)
-    assert printed == "[ 3. -1.] 1 2\n2.0"
+    assert printed == "[ 3. -1.] 1 2\n2.0\nOwn(size=8)"
 
 
 def test_stop_does_not_wait_for_the_worker_to_download(open_page):

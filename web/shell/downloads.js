@@ -68,7 +68,7 @@ export function fetchAndKeep(name, progress = () => {}) {
       const bytes = await transfer(name, "default", progress).catch(() =>
         transfer(name, "reload", progress),
       );
-      const headers = name === "wasm" ? { "Content-Type": "application/wasm" } : {};
+      const headers = { "Content-Type": name === "wasm" ? "application/wasm" : "text/javascript" };
       const keep = () => cache.put(urlOf(name), new Response(bytes, { headers }));
       const kept = cache && started.then(keep).then(() => true, () => false);
       return { bytes, kept };
@@ -86,10 +86,10 @@ export async function download(name, progress) {
   return (await fetchAndKeep(name, progress)).bytes;
 }
 
-/** Browsers keep a module's machine code only if it was streamed, here by the service worker. */
-export async function compileStored(name) {
+/** Browsers keep what they compile only if it came from an address, here the service worker's. */
+export async function storedUrl(name) {
   if (!isReturning()) throw new Error(`${name} is not stored`);
-  return WebAssembly.compileStreaming(fetch(`${urlOf(name)}?stored`));
+  return `${urlOf(name)}?stored`;
 }
 
 export async function importBytes(bytes) {

@@ -3,6 +3,8 @@
 const PATIENCE_MS = 3000;
 const home = self.registration.scope;
 const fromStore = (url) => caches.match(url, { cacheName: `anatomy-site ${home}` });
+// Fails as a script and as WebAssembly, without an error in the console. The page then downloads it.
+const missing = () => new Response("throw 404", { headers: { "Content-Type": "text/javascript" } });
 
 async function page(request) {
   const stored = fromStore(home).catch(() => {});
@@ -18,6 +20,6 @@ self.addEventListener("fetch", (event) => {
   if (event.request.mode === "navigate" && [home, `${home}index.html`].includes(address)) {
     event.respondWith(page(event.request));
   } else if (address.startsWith(`${home}assets/`) && event.request.url.endsWith("?stored")) {
-    event.respondWith(fromStore(address).then((hit) => hit ?? new Response()));
+    event.respondWith(fromStore(address).then((hit) => hit ?? missing()));
   }
 });

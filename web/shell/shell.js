@@ -1,6 +1,6 @@
 // The loading shell: shows the first view, starts Python, and says so when that fails.
 
-import { STALL_MS, compileStored, download, importBytes, isReturning, release, startKeeping } from "./downloads.js";
+import { STALL_MS, download, importBytes, isReturning, release, startKeeping, storedUrl } from "./downloads.js";
 import { keepOffline } from "./offline.js";
 import { startWorker } from "./sandbox.js";
 
@@ -75,8 +75,13 @@ async function start(shown) {
       throw error;
     });
 
-  const wasm = compileStored("wasm").catch(async () => WebAssembly.compile(await get("wasm")));
-  const parts = Promise.all([get("emscripten").then(importBytes), get("python"), get("core")]);
+  const wasm = storedUrl("wasm")
+    .then((url) => WebAssembly.compileStreaming(fetch(url)))
+    .catch(async () => WebAssembly.compile(await get("wasm")));
+  const glue = storedUrl("emscripten")
+    .then((url) => import(url))
+    .catch(() => get("emscripten").then(importBytes));
+  const parts = Promise.all([glue, get("python"), get("core")]);
   Promise.all([wasm, parts]).then(() => {
     element("loading-bar").value = 1;
     if (root.dataset.state === "loading") element("loading-message").textContent = say("starting");
