@@ -4,6 +4,7 @@ import gzip
 import shutil
 import statistics
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,7 @@ DERIVATION = "#step=attn&cell=0,0,3"
 @dataclass(frozen=True)
 class Visits:
     cold: float  # seconds
+    second: float
     warm: float
     megabytes: float
 
@@ -46,11 +48,11 @@ def write_stock(folder: Path) -> None:
 
 
 def visits(host: Host, fragment: str) -> Visits:
-    """A first visit in a new profile on disk, then the best of three more, each in a new tab."""
+    """A first visit in a new profile on disk, then six more, each in a new tab."""
     with tempfile.TemporaryDirectory() as profile, chromium(profile) as context:
         context.add_init_script(STOPWATCH)
         times, before = [], host.sent
-        for visit in range(4):
+        for visit in range(7):
             page = context.new_page()
             page.goto(host.url + fragment, wait_until="commit")
             milliseconds, has_derivation = page.evaluate("finished")
@@ -63,7 +65,8 @@ def visits(host: Host, fragment: str) -> Visits:
             # Time for the browser to optimise the interpreter and cache its machine code.
             page.wait_for_timeout(4000 if visit < 2 else 0)
             page.close()
-    return Visits(times[0], min(times[1:]), sent / 1e6)
+            time.sleep(1)  # until that tab's process has ended
+    return Visits(times[0], times[1], statistics.median(times[2:]), sent / 1e6)
 
 
 def compare(ours: Path, stock: Path, bits: int | None, rounds: int) -> list[Visits]:
@@ -94,9 +97,10 @@ def main() -> None:
     rows = [
         Row("First heatmap and lesson text", f"{first_view:.0f} KB", "100 KB", first_view <= 100),
         speed("Cold start to the first derivation", ours.cold, stock.cold, 2),
-        speed("Warm start", ours.warm, stock.warm, 3),
+        speed("Warm start, second visit", ours.second, stock.second, 3),
+        speed("Warm start, later visits", ours.warm, stock.warm, 3),
         speed("Cold start at 10 Mbit/s", slow_ours.cold, slow_stock.cold, None),
-        speed("Warm start at 10 Mbit/s", slow_ours.warm, slow_stock.warm, None),
+        speed("Later visits at 10 Mbit/s", slow_ours.warm, slow_stock.warm, None),
         Row(
             "Transferred before the first derivation", transferred, "7.5 MB", ours.megabytes <= 7.5
         ),

@@ -96,9 +96,10 @@ def _without(files: Files, others: Container[str]) -> Files:
 
 
 def _as_bytecode(files: Files, bytecode: Files) -> Files:
-    """The model's files stay as they are, because the tracer and the editor read them."""
-    compiled = {path for path in files if path in bytecode and not READ_AS_TEXT.match(path)}
-    return _without(files, compiled) | {f"{path}c": bytecode[path] for path in compiled}
+    """The model's files stay as text too, because the tracer and the editor read them."""
+    compiled = {path for path in files if path in bytecode}
+    unread = {path for path in compiled if not READ_AS_TEXT.match(path)}
+    return _without(files, unread) | {f"{path}c": bytecode[path] for path in compiled}
 
 
 def _home_of_content(path: str, data: bytes) -> str:

@@ -78,10 +78,11 @@ async function start(shown) {
   const wasm = storedUrl("wasm")
     .then((url) => WebAssembly.compileStreaming(fetch(url)))
     .catch(async () => WebAssembly.compile(await get("wasm")));
-  const glue = storedUrl("emscripten")
-    .then((url) => import(url))
-    .catch(() => get("emscripten").then(importBytes));
-  const parts = Promise.all([glue, get("python"), get("core")]);
+  const script = (name, after) =>
+    Promise.all([storedUrl(name), after])
+      .then(([url]) => import(url))
+      .catch(() => Promise.all([get(name), after]).then(([bytes]) => importBytes(bytes)));
+  const parts = Promise.all([script("emscripten"), get("python"), get("core")]);
   Promise.all([wasm, parts]).then(() => {
     element("loading-bar").value = 1;
     if (root.dataset.state === "loading") element("loading-message").textContent = say("starting");
@@ -93,7 +94,7 @@ async function start(shown) {
     shell.unpack = (bytes) => unpack(pyodide.FS, bytes);
     return pyodide;
   };
-  const pyscript = Promise.all([get("pyscript"), shown]).then(([bytes]) => importBytes(bytes));
+  const pyscript = script("pyscript", shown);
 }
 
 const fill = (target, utf8) => void (target.innerHTML = new TextDecoder().decode(utf8));
