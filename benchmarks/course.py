@@ -6,13 +6,14 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import anatomy
 from anatomy.cli.main import main as command
 from anatomy.course import library, progress, reader
 from anatomy.course.lesson import LONGEST, MOST_EXPRESSIONS
 from anatomy.course.progress import Progress, Record
 from anatomy.course.script import HOME
 from anatomy.engine import course
-from anatomy.views import Setup
+from anatomy.views import Design, Setup
 from benchmarks.harness import Row, median_ms, opened, report
 
 HEAD = "---\nformat: 1\n---\n# Large\n\n"
@@ -64,6 +65,13 @@ def _class_of(size: int) -> list[str]:
     return [progress.to_file(Progress(f"{size}-{n}", "", records)) for n in range(size)]
 
 
+def _class_with_code(size: int) -> list[str]:
+    """Each student's code is different, so each needs a worker of its own."""
+    name, source = library.items("exercise", "en")["16"].name, anatomy.load("japanese-mini").source
+    records = (Record(("",), design=Design(source=f"{source}# {n}\n")) for n in range(size))
+    return [progress.to_file(Progress(str(n), "", {name: each})) for n, each in enumerate(records)]
+
+
 def _in_page(page: Any) -> Iterator[Row]:
     def timed(action: object) -> float:
         page.wait_for_selector("html[data-state=ready]", state="attached")
@@ -83,6 +91,7 @@ def _in_page(page: Any) -> Iterator[Row]:
     yield _row("Page: a worksheet of 8 lessons", timed("#course-tab-worksheet"), 1000)
     yield _row("Page: mark 1 full file", timed(_class_of(1)), 2000)
     yield _row("Page: mark 40 full files", timed(_class_of(40)), 10_000)
+    yield Row("Page: mark 10 designs with code", f"{timed(_class_with_code(10)):,.0f} ms")
 
 
 def main() -> None:
