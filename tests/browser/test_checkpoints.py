@@ -1,3 +1,6 @@
+import hashlib
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -22,12 +25,34 @@ LITTLE_MEMORY = """() => {
         return grow.call(this, pages);
     };
 }"""
+STORED_WEIGHTS = """async () => {
+    const name = "anatomy-checkpoint-v1:tiny/parts";
+    if (!(await caches.has(name))) return null;
+    const cache = await caches.open(name);
+    const parts = await Promise.all((await cache.keys())
+        .filter(({ url }) => url.includes("safetensors"))
+        .sort((a, b) => a.url.split("/").pop() - b.url.split("/").pop())
+        .map(async (key) => (await cache.match(key)).blob()));
+    const digest = await crypto.subtle.digest("SHA-256", await new Blob(parts).arrayBuffer());
+    return [...new Uint8Array(digest)];
+}"""
+NO_ROOM_FOR_ONE_BLOB = """() => {
+    const { arrayBuffer } = Blob.prototype;
+    Blob.prototype.arrayBuffer = async () => {
+        Blob.prototype.arrayBuffer = arrayBuffer;
+        throw new DOMException("no room", "NotReadableError");
+    };
+}"""
 
 
 def with_places(to, places):
     """A tiny GPT-2 that is large on disk."""
     folder = tiny.copy("gpt2", to, n_positions=places)
-    table = {"transformer.wpe.weight": np.zeros((places, 8), np.float16)}
+    table = {
+        "transformer.wpe.weight": np.random.default_rng(0)
+        .random((places, 8), np.float32)
+        .astype(np.float16)
+    }
     save_file(load_file(folder / WEIGHTS) | table, folder / WEIGHTS)
     return folder
 
@@ -35,10 +60,13 @@ def with_places(to, places):
 @pytest.fixture(scope="module")
 def served(site_folder, tmp_path_factory):
     models = {f"tiny/{name}": tiny.FOLDER / name for name in tiny.NAMES}
-    models |= dict.fromkeys(("tiny/kept", "tiny/unkept", "tiny/faulty"), tiny.FOLDER / "gpt2")
+    models |= dict.fromkeys(
+        ("tiny/kept", "tiny/unkept", "tiny/faulty", "tiny/crowded"), tiny.FOLDER / "gpt2"
+    )
     models["tiny/llama"] = tiny.copy("gpt2", tmp_path_factory.mktemp("llama"), model_type="llama")
     models["tiny/long"] = with_places(tmp_path_factory.mktemp("long"), 500_000)
     models["tiny/heavy"] = with_places(tmp_path_factory.mktemp("heavy"), 3_000_000)
+    models["tiny/parts"] = with_places(tmp_path_factory.mktemp("parts"), 5_000_000)
     models["tiny/truncated"] = short = tiny.copy("gpt2", tmp_path_factory.mktemp("truncated"))
     (short / WEIGHTS).write_bytes((short / WEIGHTS).read_bytes()[:-100])
     with site_with_hub(site_folder, models) as served:
@@ -78,10 +106,20 @@ def choose_real_models(page):
     page.wait_for_selector("#checkpoint-id")
 
 
+def download_half(page, hub, name, share):
+    """A cut would discard what the page has not read yet, so the Hub first stalls."""
+    hub.faults[WEIGHTS] = "stall"
+    follow_link(page, f"preset={name}")
+    page.click(AGREE)
+    has_read = "(share) => document.querySelector('#checkpoint-progress')?.position > share"
+    page.wait_for_function(has_read, arg=share)
+    hub.faults.clear()
+
+
 def assert_the_toy_still_works(page):
     expect(page.locator("#dialog")).to_be_hidden()
+    expect(page).not_to_have_url(re.compile("tiny"))  # a dialog reports its closing a little late
     settle(page)
-    assert "tiny" not in page.url
     page.click("#canvas [data-step=attn] [data-cell='0,0,3']")
     expect(page.locator("#board")).to_contain_text("0.91")
 
@@ -161,19 +199,38 @@ def test_a_model_runs_even_if_it_cannot_be_kept(page):
     expect(page.locator("#message")).to_contain_text("downloaded again next time")
 
 
-def test_a_download_shows_progress_can_be_cancelled_and_resumes_after_a_cut(page, hub):
-    hub.faults[WEIGHTS] = "stall"
-    follow_link(page, "preset=tiny/long")
+def test_a_large_file_is_stored_as_it_arrives_and_a_cancelled_one_is_dropped(page, hub):
+    weights = (hub.models["tiny/parts"] / WEIGHTS).read_bytes()
+    for is_cancelled in (True, False):
+        download_half(page, hub, "tiny/parts", 0.45)
+        hub.hang_up()
+        expect(page.locator("#dialog")).to_contain_text("connection was cut", timeout=60_000)
+        assert bytes(page.evaluate(STORED_WEIGHTS)) == hashlib.sha256(weights[: 2**25]).digest()
+        if is_cancelled:
+            page.click(LEAVE)
+            assert_the_toy_still_works(page)
+            assert page.evaluate(STORED_WEIGHTS) is None
+    agree(page)
+    assert bytes(page.evaluate(STORED_WEIGHTS)) == hashlib.sha256(weights).digest()
+
+
+def test_a_download_that_the_browser_cannot_hold_says_so_and_can_be_tried_again(page):
+    page.evaluate(NO_ROOM_FOR_ONE_BLOB)
+    follow_link(page, "preset=tiny/crowded")
     page.click(AGREE)
-    page.wait_for_function("() => document.querySelector('#checkpoint-progress')?.position > 0.2")
+    expect(page.locator("#dialog")).to_contain_text("too little memory")
+    agree(page)
+    expect(page.locator("#preset")).to_have_value("tiny/crowded")
+
+
+def test_a_download_shows_progress_can_be_cancelled_and_resumes_after_a_cut(page, hub):
+    download_half(page, hub, "tiny/long", 0.2)
     page.click(LEAVE)
     assert_the_toy_still_works(page)
 
-    hub.faults[WEIGHTS] = "cut"
-    follow_link(page, "preset=tiny/long")
-    page.click(AGREE)
+    download_half(page, hub, "tiny/long", 0.2)
+    hub.hang_up()
     expect(page.locator("#dialog")).to_contain_text("connection was cut")
-    hub.faults.clear()
     hub.requests.clear()
     agree(page)
     expect(page.locator("#preset")).to_have_value("tiny/long")

@@ -16,6 +16,11 @@ class Hub(ThreadingHTTPServer):
         self.requests = []  # (method, file name, first byte asked for)
         self.ending = threading.Event()
 
+    def hang_up(self):
+        """Cuts the downloads that are stalled."""
+        stalled, self.ending = self.ending, threading.Event()
+        stalled.set()
+
     def downloads(self):
         return [file for method, file, _ in self.requests if method == "GET"]
 
@@ -37,10 +42,11 @@ class _Handler(BaseHTTPRequestHandler):
         size = 10**10 if fault == "huge" else len(body)
         self._head(206 if start else 200, size, {"ETag": f'"{abs(hash((name, file))):x}"'})
         if self.command == "GET":
+            ending = self.server.ending
             with suppress(ConnectionError):
                 self.wfile.write(body[: len(body) // 2] if fault else body)
             if fault == "stall":
-                self.server.ending.wait()
+                ending.wait()
         return None
 
     do_HEAD = do_GET

@@ -13,6 +13,7 @@ from pyodide.ffi import JsException, to_js
 from anatomy.checkpoints import files
 from anatomy.checkpoints.architectures import read_plan
 from anatomy.errors import CheckpointError
+from web.checkpoints import store
 from web.checkpoints.store import Files
 
 MAX_BYTES = 2 * 10**9  # WebAssembly can address 4 GB, and a run needs room beside the weights
@@ -108,8 +109,15 @@ async def _blob(offer: Offer, file: str, progress: Callable[[int], None]) -> Any
             if done > 1.2 * offer.size + 20 * _PIECE:
                 raise CheckpointError("checkpoint.grew", file=file)
             progress(min(done, offer.size))
-    offer.complete[file] = Blob.new(to_js(pieces))
-    return offer.complete[file]
+            await store.set_aside(offer.name, file, pieces)
+    whole = Blob.new(to_js(pieces))
+    try:
+        await whole.slice(-1).arrayBuffer()  # a Blob that found no room fails only when it is read
+    except JsException:
+        pieces.clear()
+        raise CheckpointError("checkpoint.memory") from None
+    offer.complete[file] = whole
+    return whole
 
 
 async def _pieces(reader: Any, alive: Callable[[], None]) -> AsyncIterator[Any]:

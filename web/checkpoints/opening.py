@@ -152,7 +152,12 @@ async def _from_hub(name: str) -> Files:
         _show(screens.downloading(offer.size))
         return await hub.download(offer, progress)
 
-    found = await _until_done(download)
+    await store.delete(name)  # what an unfinished download left may be of another revision
+    try:
+        found = await _until_done(download)
+    except asyncio.CancelledError:
+        await store.delete(name)
+        raise
     _show(screens.waiting("checkpoint.keeping"))
     if await store.keep(name, found):
         return await store.read(name) or found  # the stored copy is on disk, not in memory

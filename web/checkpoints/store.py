@@ -16,14 +16,33 @@ _PART = 2**25  # bytes; a private window refuses one entry of several hundred me
 _DENIED = (JsException, AttributeError)
 
 
+async def set_aside(name: str, file: str, pieces: list[Any]) -> None:
+    """Stores a download's pieces as soon as they make a part, and puts that in their place.
+
+    In a private window Chromium holds only 500 MB of Blobs that are not stored.
+    """
+    done = next((at for at, piece in enumerate(pieces) if piece.size != _PART), len(pieces))
+    if sum(piece.size for piece in pieces[done:]) > _PART:
+        loose = Blob.new(to_js(pieces[done:]))
+        part = loose.slice(0, _PART)
+        with suppress(*_DENIED):
+            part = await _stored(name, file, done * _PART, part)
+        pieces[done:] = part, loose.slice(_PART)
+
+
+async def _stored(name: str, file: str, start: int, part: Any) -> Any:
+    cache, key = await window.caches.open(_PREFIX + name), f"/{file}/{start}"
+    if not await cache.match(key):
+        await cache.put(key, Response.new(part))
+    return await (await cache.match(key)).blob()
+
+
 async def keep(name: str, found: Files) -> bool:
     """The config is written last, so a cache that has it is complete."""
     try:
-        cache = await window.caches.open(_PREFIX + name)
         for file in sorted(found, key=lambda file: file == files.CONFIG):
             for start in range(0, found[file].size, _PART):
-                part = found[file].slice(start, start + _PART)
-                await cache.put(f"/{file}/{start}", Response.new(part))
+                await _stored(name, file, start, found[file].slice(start, start + _PART))
     except _DENIED:
         await delete(name)
         return False
