@@ -51,9 +51,12 @@ class Explainer:
         """What runs along each axis of `node`: a step, a weight or one of `step`'s parts."""
         if node not in self._places:
             key = self._key(step, node)
-            if key is None or key not in self._memo:
-                self._memo[key] = self._find_places(step, node)
-            self._places[node] = self._memo[key]
+            if key is None:
+                self._places[node] = self._find_places(step, node)
+            elif key in self._memo:
+                self._places[node] = self._memo[key]
+            else:
+                self._places[node] = self._memo[key] = self._find_places(step, node)
         return self._places[node]
 
     def _key(self, step: Node, node: Node) -> object:

@@ -41,9 +41,9 @@ def bundles(code: Files, presets: Files) -> dict[str, Files]:
     parts = _divide(code)
     bytecode = wasm.compile_changed(modules, libraries.stdlib())
     parts = {name: _as_bytecode(files, bytecode) for name, files in parts.items()}
-    ours = [module_name(path) for path in modules if f"{path}c" in parts["core"] and "/" in path]
+    ours = {module_name(path) for path in modules if f"{path}c" in parts["core"]}
     parts["core"]["dataclass-methods"] = wasm.dataclass_methods(
-        parts["core"], ours, libraries.stdlib(), libraries.packages()
+        parts["core"], ours - {"sitecustomize"}, libraries.stdlib(), libraries.packages()
     )
     for path, data in presets.items():
         parts.setdefault(_home_of_content(path, data), {})[path] = data

@@ -23,7 +23,7 @@ with zipfile.ZipFile("/job/in.zip") as sources, zipfile.ZipFile("/job/out.zip", 
         code = compile(sources.read(name), "{LIBRARY}/" + name, "exec", optimize=OPTIMIZE)
         out.writestr(name + "c", bytes(_code_to_hash_pyc(code, bytes(8), checked=False)))
 """
-TRACE = """
+IMPORT_NAMES = """
 import importlib, sys
 
 sys.path.append("/packages")
@@ -31,27 +31,26 @@ for name in NAMES:
     try:
         importlib.import_module(name)
     except ImportError:
-        pass  # a name from a module, or a library for CPython only
-files = [getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())]
+        pass  # a name from a module, or a module that needs CPython or a document
+"""
+TRACE = f"""
+{IMPORT_NAMES}
+files = [getattr(module, "__dict__", {{}}).get("__file__") for module in list(sys.modules.values())]
 with open("/job/files", "w") as out:
     for file in filter(None, files):
         print(file.removeprefix("/packages/").removeprefix("/lib/python314.zip/"), file=out)
 """
-RECORD_DATACLASSES = """
-import dataclasses, importlib, marshal, sys
+RECORD_DATACLASSES = f"""
+import dataclasses, marshal, sys
 
-compiled = {}
+compiled = {{}}
 
 def record(text, *namespaces):
     exec(compiled.setdefault(text, compile(text, "<string>", "exec")), *namespaces)
 
 dataclasses.exec = record
-sys.path += ["/job/code", "/packages"]
-for name in NAMES:
-    try:
-        importlib.import_module(name)
-    except ImportError:
-        pass  # a module that needs a document
+sys.path.append("/job/code")
+{IMPORT_NAMES}
 with open("/job/methods", "wb") as out:
     marshal.dump(compiled, out)
 """

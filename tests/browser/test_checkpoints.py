@@ -120,6 +120,7 @@ def assert_the_toy_still_works(page):
     expect(page.locator("#dialog")).to_be_hidden()
     expect(page).not_to_have_url(re.compile("tiny"))  # a dialog reports its closing a little late
     settle(page)
+    assert "tiny" not in page.url
     page.click("#canvas [data-step=attn] [data-cell='0,0,3']")
     expect(page.locator("#board")).to_contain_text("0.91")
 

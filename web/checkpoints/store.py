@@ -26,23 +26,20 @@ async def set_aside(name: str, file: str, pieces: list[Any]) -> None:
         loose = Blob.new(to_js(pieces[done:]))
         part = loose.slice(0, _PART)
         with suppress(*_DENIED):
-            part = await _stored(name, file, done * _PART, part)
+            cache, key = await window.caches.open(_PREFIX + name), _key(file, done * _PART)
+            await cache.put(key, Response.new(part))
+            part = await (await cache.match(key)).blob()
         pieces[done:] = part, loose.slice(_PART)
-
-
-async def _stored(name: str, file: str, start: int, part: Any) -> Any:
-    cache, key = await window.caches.open(_PREFIX + name), f"/{file}/{start}"
-    if not await cache.match(key):
-        await cache.put(key, Response.new(part))
-    return await (await cache.match(key)).blob()
 
 
 async def keep(name: str, found: Files) -> bool:
     """The config is written last, so a cache that has it is complete."""
     try:
+        cache = await window.caches.open(_PREFIX + name)
         for file in sorted(found, key=lambda file: file == files.CONFIG):
             for start in range(0, found[file].size, _PART):
-                await _stored(name, file, start, found[file].slice(start, start + _PART))
+                if not await cache.match(key := _key(file, start)):
+                    await cache.put(key, Response.new(found[file].slice(start, start + _PART)))
     except _DENIED:
         await delete(name)
         return False
@@ -82,6 +79,10 @@ async def _contents(name: str) -> Files:
                 parts.setdefault(file, []).append(await (await cache.match(request)).blob())
             return {file: Blob.new(to_js(blobs)) for file, blobs in parts.items()}
     return {}
+
+
+def _key(file: str, start: int) -> str:
+    return f"/{file}/{start}"
 
 
 def _place(request: Any) -> tuple[str, int]:

@@ -33,7 +33,7 @@ class _OnFirstUse(ModuleType):
         return getattr(importlib.import_module(self.__name__), name)
 
 
-# Pyodide, PyScript and numpy import these, and a run uses none of them.
+# Pyodide and numpy import these, and a run uses none of them.
 _UNUSED = (
     *("_colorize", "asyncio.sslproto", "ctypes", "pickle", "platform", "ssl"),
     *("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars", "numpy.linalg._umath_linalg"),

@@ -22,7 +22,8 @@ let pyodide, serve;
 
 const actions = {
   async boot(wasm, emscripten, ...bundles) {
-    const [module, glue] = [WebAssembly.compile(wasm), await importBytes(emscripten)];
+    const module = WebAssembly.compile(wasm);
+    const glue = await importBytes(emscripten);
     const silent = { stdout() {}, stderr() {} };
     pyodide = await boot({ wasm: module, emscripten: glue, bundles }, silent);
     withhold();
