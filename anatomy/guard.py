@@ -9,6 +9,7 @@ import io
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
@@ -38,9 +39,10 @@ class Printed(io.TextIOBase):
         return len(text)
 
 
-def lines_of(source: str) -> list[str]:
+@lru_cache(maxsize=4)
+def lines_of(source: str) -> tuple[str, ...]:
     """Lines as Python counts them; `str.splitlines` also breaks at form feeds and the like."""
-    return [line.rstrip("\n") for line in io.StringIO(source, newline=None)]
+    return tuple(line.rstrip("\n") for line in io.StringIO(source, newline=None))
 
 
 @contextmanager

@@ -2,15 +2,17 @@
 
 import unicodedata
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from anatomy.catalogue import Language
 from anatomy.engine.cache import model_of, run_of, text_of
-from anatomy.run import checked_index
+from anatomy.run import Run, checked_index
 from anatomy.views import About, Board, Cell, Design, Grid, Index, Outline, Region, Setup, Window
 
 _MAX_FOUND = 30
+_boards: WeakKeyDictionary[Run, dict[object, Board]] = WeakKeyDictionary()
 
 
 def outline(setup: Setup) -> Outline:
@@ -93,4 +95,8 @@ def inputs(setup: Setup, cell: Cell) -> tuple[Region, ...]:
 
 
 def derive(setup: Setup, cell: Cell, lang: Language, full: bool = False) -> Board:
-    return run_of(setup).explain(cell.step, *cell.index, lang=lang, full=full).board
+    """The last answer is kept: the page asks once when a pointer rests, and again on the click."""
+    run, question = run_of(setup), (cell, lang, full)
+    if question not in _boards.get(run, ()):
+        _boards[run] = {question: run.explain(cell.step, *cell.index, lang=lang, full=full).board}
+    return _boards[run][question]

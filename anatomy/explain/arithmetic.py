@@ -84,13 +84,14 @@ class Filler:
         if whole.op in ("sort", "argsort"):
             return whole
         values = self.evaluator.terms(whole, {})
+        total = np.asarray(self.evaluator.reduced(whole, values, {})).item()
         if whole.op == "cumsum" and whole.at:
             values = values[: int(self.value(whole.at).real) + 1]
         adds = whole.op in ("sum", "cumsum")
         kept = np.flatnonzero(values) if adds else np.arange(len(values))
         visible = np.count_nonzero(np.abs(values) >= 5e-4)
         room = (
-            np.clip(visible, SHOWN_TERMS, SHOWN_NUMBERS)
+            min(max(int(visible), SHOWN_TERMS), SHOWN_NUMBERS)
             if type(whole.body) is Read
             else SHOWN_TERMS
         )
@@ -110,7 +111,7 @@ class Filler:
         notes = tuple(self.about(whole, term) for term in terms)
         rest = (left_out.prod() if whole.op == "prod" else left_out.sum()).item()
         zeros, folded = len(values) - len(kept), len(kept) - len(shown)
-        return Series(whole, self.value(whole), terms, notes, zeros, folded, rest)
+        return Series(whole, total, terms, notes, zeros, folded, rest)
 
     def stages(self, expr: Expr) -> list[Expr]:
         """The filled formula, then the same with more and more of it worked out."""

@@ -107,25 +107,22 @@ class Writer:
         return Cell(read.node.name, cell) if cell is not None and is_shown(read.node) else None
 
     def _operand(self, with_words: bool, read: Read) -> Math:
-        node, notation = read.node, self._notation(with_words)
-        known = _known(read)
+        node, notation, known = read.node, self._notation(with_words), _known(read)
         places = []
         for axis, place in enumerate(read.index):
             if node in self.formulas.names and self.formulas.is_idle(node, axis):
                 continue
             word = self.words(node, axis, known)[0] if with_words and type(place) is Number else ""
             places.append(Math("word", word) if word else notation.write(place))
-        name, link = Math("name", self.name(node)), self._link(read) if with_words else None
-        return (
-            Math("indexed", parts=(name, *places), link=link)
-            if places
-            else replace(name, link=link)
-        )
+        name, link = self.name(node), self._link(read) if with_words else None
+        if places:
+            return Math("indexed", parts=(Math("name", name), *places), link=link)
+        return Math("name", name, link=link)
 
     def _value(self, read: Read) -> Math:
-        if _cell(read) is None:  # inside a sorting, which is not written out
+        if (cell := _cell(read)) is None:  # inside a sorting, which is not written out
             return self._operand(True, read)
-        value = self.evaluator.array(read.node)[_cell(read)].item()
+        value = self.evaluator.array(read.node)[cell].item()
         return Math("number", figure(value), link=self._link(read))
 
     def _about(self, whole: Reduce, term: Expr) -> str:
@@ -151,11 +148,12 @@ def _equation(notation: Notation, left: Expr, right: Expr) -> Math:
 
 
 def _operands(*exprs: Expr) -> Iterator[Read]:
-    for part in (part for expr in exprs for part in walk(expr)):
-        if isinstance(part, Read):
-            yield part
-        elif isinstance(part, Given):
-            yield from _operands(part.condition)
+    for expr in exprs:
+        for part in walk(expr):
+            if type(part) is Read:
+                yield part
+            elif type(part) is Given:
+                yield from _operands(part.condition)
 
 
 def _cell(read: Read) -> tuple[int, ...] | None:

@@ -65,8 +65,8 @@ def check(formulas: Formulas, target: Node, cell: tuple[int, ...]) -> Checked:
 
 def distinct(arrays: list[np.ndarray]) -> np.ndarray:
     """`np.unique`, which would import numpy.ma at start-up."""
-    ordered = np.sort(np.concatenate(arrays))
-    return np.extract(np.diff(ordered, prepend=-1), ordered)
+    ordered = np.sort(np.concatenate([[-1], *arrays]))
+    return np.asarray(ordered[1:][ordered[1:] != ordered[:-1]])
 
 
 def _terms(formula: Formula) -> int:

@@ -69,7 +69,8 @@ class Evaluator:
             case Label(body=body) | Given(body=body):
                 return inner(body)
             case Reduce():
-                return self._reduce(expr, places, rank, active)
+                terms = self.terms(expr, places, rank, active)
+                return self.reduced(expr, terms, places, rank, active)
             case Apply("where" | "choose", (condition, then, otherwise)):
                 holds = inner(condition) != 0
                 return np.where(holds, inner(then, holds), inner(otherwise, ~holds))
@@ -90,8 +91,9 @@ class Evaluator:
         terms = np.where(included, self.value(expr.body, places, rank + 1, active & included), 0)
         return np.broadcast_to(terms, np.broadcast_shapes(terms.shape, count.shape))
 
-    def _reduce(self, expr: Reduce, places: Places, rank: int, active: Any) -> Any:
-        terms = self.terms(expr, places, rank, active)
+    def reduced(
+        self, expr: Reduce, terms: Any, places: Places, rank: int = 0, active: Any = True
+    ) -> Any:
         if expr.op in ("sum", "cumsum"):
             sizes = np.abs(terms).sum(axis=0)
             self.magnitude = max(self.magnitude, np.max(sizes, where=sizes < np.inf, initial=0))

@@ -121,7 +121,8 @@ class Notation:
             case Linear():
                 return self._linear(expr)
             case Label(name, body):
-                return Math("label", name, (self.write(body),)), self._written(body)[1]
+                form, tie = self._written(body)
+                return Math("label", name, (form,)), tie
             case Given(body, condition):
                 return Math("given", parts=(self.value(body), self.write(condition))), Tie.MOD
             case Reduce():

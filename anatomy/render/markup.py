@@ -1,7 +1,7 @@
 """Builds HTML, SVG and MathML, escaped by construction: text stays text unless it is Markup."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from typing import TypeAlias
 
 from markupsafe import Markup
@@ -20,18 +20,10 @@ def tag(name: str, /, *children: Child, **attributes: object) -> Markup:
 
     ARIA states are words, so there True and False are written out.
     """
-    opening = name
-    for keyword, value in attributes.items():
-        if value is True or value is False:
-            if keyword.startswith("aria_"):
-                opening += f' {_attribute(keyword)}="{str(value).lower()}"'
-            elif value:
-                opening += f" {_attribute(keyword)}"
-        elif value is not None:
-            opening += f' {_attribute(keyword)}="{_escape(str(value))}"'
-    if name in _VOID:
-        return _trusted(Markup, f"<{opening}>")
-    return _trusted(Markup, "".join(["<", opening, ">", *_pieces(children, []), "</", name, ">"]))
+    pieces = ["<", name, *map(_attribute, attributes, attributes.values()), ">"]
+    if name not in _VOID:
+        _pieces(children, pieces).append(f"</{name}>")
+    return _trusted(Markup, "".join(pieces))
 
 
 def join(*children: Child) -> Markup:
@@ -39,14 +31,19 @@ def join(*children: Child) -> Markup:
     return _trusted(Markup, "".join(_pieces(children, [])))
 
 
-@cache
-def _attribute(keyword: str) -> str:
-    return keyword.rstrip("_").replace("_", "-")
+@lru_cache(maxsize=1024, typed=True)
+def _attribute(keyword: str, value: object) -> str:
+    name = keyword.rstrip("_").replace("_", "-")
+    if type(value) is not bool:
+        return "" if value is None else f' {name}="{_escape(str(value))}"'
+    if keyword.startswith("aria_"):
+        return f' {name}="{str(value).lower()}"'
+    return f" {name}" if value else ""
 
 
 def _pieces(children: Iterable[Child], found: list[str]) -> list[str]:
     for child in children:
-        if isinstance(child, Markup):
+        if type(child) is Markup:
             found.append(child)
         elif isinstance(child, str):
             found.append(_escape(child))

@@ -1,7 +1,7 @@
 """The record of a run: one node for each whole array."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -35,6 +35,7 @@ class Node:
     line: int
     stored: Any  # the value, or for a large intermediate a function that computes it again
     detail: Any = None
+    sources: tuple["Node", ...] | None = field(default=None, init=False)  # kept by `reads`
 
     @property
     def value(self) -> Any:
@@ -89,13 +90,16 @@ def upstream(root: Node) -> Iterator[Node]:
     seen = {root}
     trail = [(root, iter(root.args))]
     while trail:
-        node = next((arg for arg in trail[-1][1] if arg not in seen), None)
-        if node is None:
-            yield trail.pop()[0]
+        for node in trail[-1][1]:
+            if node not in seen:
+                seen.add(node)
+                trail.append((node, iter(() if is_shown(node) else node.args)))
+                break
         else:
-            seen.add(node)
-            trail.append((node, iter(() if is_shown(node) else node.args)))
+            yield trail.pop()[0]
 
 
-def reads(root: Node) -> list[Node]:
-    return [node for node in upstream(root) if is_shown(node) and node is not root]
+def reads(root: Node) -> tuple[Node, ...]:
+    if root.sources is None:
+        root.sources = tuple(node for node in upstream(root) if is_shown(node) and node is not root)
+    return root.sources

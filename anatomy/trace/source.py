@@ -3,6 +3,7 @@
 import ast
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
@@ -57,7 +58,7 @@ def prepare(source: str, deadline: bool) -> Program:
     return Program(source, code, frozenset(splicer.literals))
 
 
-def _letters(node: ast.stmt, lines: list[str]) -> tuple[str, ...] | None:
+def _letters(node: ast.stmt, lines: Sequence[str]) -> tuple[str, ...] | None:
     """The index letters of the shape comment that ends a statement."""
     after = lines[(node.end_lineno or 1) - 1].encode()[node.end_col_offset :].decode()
     comment = _SHAPE_COMMENT.match(unicodedata.normalize("NFKC", after))
@@ -81,7 +82,7 @@ def _assigned(node: Assignment) -> list[str]:
 
 
 class _Splicer(ast.NodeTransformer):
-    def __init__(self, lines: list[str]) -> None:
+    def __init__(self, lines: Sequence[str]) -> None:
         self.lines = lines
         self.literals: set[complex] = set()
 
