@@ -8,16 +8,14 @@ from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
-from pyodide.ffi import JsException
-
 from anatomy import catalogue
 from anatomy.errors import AnatomyError, SettingError, StepError, TextError
 from anatomy.render.markup import Markup
 from anatomy.views import Outline, Sampling
-from web import address, dom, paint, panels, runtime, screen
+from web import address, dom, history, paint, panels, runtime, screen
 from web.scene import Compare, Scene, compose
 from web.state import State
-from web.worker import ask
+from web.worker import ask, needs_worker
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -104,8 +102,11 @@ def tell(message: str | AnatomyError, kind: str = "error") -> None:
     dom.put(slot, screen.message(text, kind, state.lang))
 
 
-def spawn(work: Coroutine[Any, Any, object]) -> None:
-    """The page is busy from this instant until `work` ends. Bad input becomes a message."""
+def spawn(work: Coroutine[Any, Any, object], at_once: bool = False) -> None:
+    """The page is busy from this instant until `work` ends. Bad input becomes a message.
+
+    `at_once` starts it within the event, for one that leaves the browser nothing more to do.
+    """
 
     async def run() -> None:
         try:
@@ -118,23 +119,26 @@ def spawn(work: Coroutine[Any, Any, object]) -> None:
         finally:
             dom.count_task(-1)
 
-    dom.count_task(1)
-    task = asyncio.ensure_future(run())
-    _running.add(task)
-    task.add_done_callback(_running.discard)
+    dom.count_task(1, quietly=True)
+    eagerness: dict[str, Any] = {"eager_start": at_once and asyncio.current_task() is None}
+    task = asyncio.Task(run(), loop=asyncio.get_running_loop(), **eagerness)
+    if not task.done():
+        dom.count_task(0)
+        _running.add(task)
+        task.add_done_callback(_running.discard)
 
 
-async def update(record: bool = True, **changes: Any) -> bool:
+async def update(record: bool | None = True, **changes: Any) -> bool:
     """Runs the model and draws it. False if it was cancelled or a later update overtook it.
 
-    After an error the last good picture stays. `record=False` adds no entry for Back.
+    After an error the last good picture stays. `record=False` adds no entry for Back, and None is
+    for the middle of a drag: the address follows when that pauses.
     """
     global wanted, _ticket
     _ticket += 1
     ticket, new = _ticket, wanted.changed(changes)
     wanted = new
-    in_worker = new.setup.design.has_code or new.setup.design.is_checkpoint
-    dom.get("working").classList.toggle("stoppable", in_worker)
+    dom.get("working").classList.toggle("stoppable", needs_worker(new.setup.design))
     try:
         fresh = await _prepare(new, changes, ticket)
     except AnatomyError:
@@ -147,7 +151,7 @@ async def update(record: bool = True, **changes: Any) -> bool:
     if fresh is None or ticket != _ticket:
         return False
     _show(*fresh)
-    _write_address(record)
+    history.write(state, fresh[0].shorten, record)
     await _notify()
     return True
 
@@ -218,19 +222,6 @@ async def _start(name: str) -> None:
     await _notify()
 
 
-def _write_address(record: bool) -> None:
-    fragment = address.write(state, shown().shorten)
-    given = address.keys(dom.window.location.hash)
-    is_default = not given and not record and fragment == address.write(State(lang=state.lang))
-    if is_default or address.keys(fragment) == given:
-        return
-    history = dom.window.history
-    try:
-        (history.pushState if record else history.replaceState)(None, "", fragment)
-    except JsException:  # Safari allows a hundred changes in half a minute
-        asyncio.get_running_loop().call_later(3, _write_address, False)
-
-
 async def visit(keys: dict[str, str], resuming: Sequence[str] = ()) -> None:
     """Shows what an address names, or as much of it as can be shown, and says what is wrong."""
     new, bad_value = address.read(keys, state)
@@ -246,7 +237,7 @@ async def visit(keys: dict[str, str], resuming: Sequence[str] = ()) -> None:
             if not await update(False, **{f.name: getattr(new, f.name) for f in fields(State)}):
                 if scene is None:
                     await update(False, lang=new.lang)
-                _write_address(False)
+                history.write(state, shown().shorten, False)
             break
         except AnatomyError as error:
             problem, simpler = problem or error, _without(error, new)

@@ -1,17 +1,15 @@
-"""Selecting cells: by click, key, link and search. Hovering lights up a cell's inputs."""
+"""Selecting cells: by click, key, link and search."""
 
-import asyncio
-from contextlib import suppress
 from typing import Any
 
 from anatomy import names, typed
 from anatomy.engine import core, design
-from anatomy.errors import AnatomyError, SettingError
+from anatomy.errors import SettingError
 from anatomy.render import design as design_renderer
 from anatomy.render import stages
-from anatomy.render.heatmap import commas, region_of
-from anatomy.views import Cell, Index, Region
-from web import address, app, dom, framing, paint
+from anatomy.render.heatmap import commas
+from anatomy.views import Cell, Index
+from web import address, app, dom, framing
 from web.scene import whole
 from web.worker import ask
 
@@ -27,8 +25,6 @@ MOVES = {
     "End": (0, 2**30),
 }
 
-_hovered: tuple[Cell, bool] | None = None  # and whether it is on a heatmap
-_lighting: asyncio.Future[None] | None = None
 _slides: dict[str, Index] = {}  # the latest corner asked of each window, until it is drawn
 _search: tuple[str, str, int] = ("", "", 0)  # the last step and query, and which match it showed
 
@@ -142,7 +138,7 @@ async def _catch_up(name: str) -> None:
     try:
         while drawn != _slides[name]:
             drawn = _slides[name]
-            await app.update(False, corners={**app.wanted.corners, name: drawn})
+            await app.update(None, corners={**app.wanted.corners, name: drawn})
     finally:
         del _slides[name]
 
@@ -169,35 +165,3 @@ async def _find(form: Any) -> None:
     axis, place = matches[turn]
     index[axis] = place
     await select(Cell(grid.step, tuple(index)))
-
-
-def hover(element: Any) -> None:
-    """A heatmap's cell lights up its inputs, and an operand on the board lights up its cell."""
-    global _hovered, _lighting
-    cell = (cell_of(element), element.hasAttribute("data-cell")) if element else None
-    if cell != _hovered:
-        _hovered = cell
-        if _lighting is None or _lighting.done():
-            _lighting = asyncio.ensure_future(_light())
-
-
-async def _light() -> None:
-    """One request at a time, always for the latest cell. It never makes the page busy."""
-    while True:
-        hovered, scene = _hovered, app.shown()
-        regions = await _regions(*hovered) if hovered else None
-        if app.scene is scene:
-            paint.light(scene, regions)
-        if hovered == _hovered:
-            return
-
-
-async def _regions(cell: Cell, is_on_heatmap: bool) -> tuple[Region, ...] | None:
-    """None leaves the board's own inputs lit."""
-    board = app.shown().board
-    if not is_on_heatmap:
-        return (region_of(cell),) if cell.step in app.shown().figures else None
-    if app.wanted is app.state and not (board and board.cell == cell):
-        with suppress(AnatomyError):  # a click on the cell would say what is wrong
-            return await ask(core.inputs, app.state.setup, cell)
-    return None

@@ -14,15 +14,16 @@ from web import app, bars, dom, events, worker
 from web.state import State
 
 _PAUSE = 0.25  # seconds without typing, after which a sentence runs on its own
+_SLOTS = ("sentences", "targets")
 
 _keystrokes = 0
 _sent: tuple[str | None, str] | None = None  # the text and target that the boxes last ran
-_boxes: tuple[Any, ...] = ()  # the elements, to notice when they have been drawn anew
+_drawn: list[str] = []  # to notice when the boxes have been drawn anew, which empties them
 
 
 def connect() -> None:
     for event in ("input", "compositionend"):
-        for slot in ("sentences", "targets"):
+        for slot in _SLOTS:
             dom.listen(dom.get(slot), event, _typed)
 
 
@@ -62,15 +63,16 @@ async def run(_: Any = None) -> None:
 @app.on_change
 async def _fill_boxes(old: State, new: State) -> None:
     """The boxes follow the state, unless they are what changed it: the typing may have gone on."""
-    global _sent, _boxes
-    boxes = box, target = dom.get("text"), dom.get("target")
+    global _sent, _drawn
+    drawn = [dom.get(slot).fingerprint for slot in _SLOTS]
     setup, before = new.setup, old.setup
     is_same = (setup.design.preset, setup.text, setup.target) == (
         before.design.preset, before.text, before.target,
     )  # fmt: skip
-    if boxes == _boxes and (is_same or (setup.text, setup.target) == _sent):
+    if drawn == _drawn and (is_same or (setup.text, setup.target) == _sent):
         return
-    _boxes, _sent = boxes, None
+    _drawn, _sent = drawn, None
+    box, target = dom.get("text"), dom.get("target")
     box.value = app.shown().outline.text
     box.classList.remove("unread")
     if target:

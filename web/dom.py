@@ -18,11 +18,12 @@ __all__ = ["document", "window"]
 # Every site of a GitHub account shares one origin, and so one storage.
 STORAGE_PREFIX = f"anatomy:{window.location.pathname.removesuffix('index.html')}:"
 
+_by_id, _root = document.getElementById, document.documentElement.dataset
 _tasks = 0
 
 
 def get(id_: str) -> Any:
-    return document.getElementById(id_) or None
+    return _by_id(id_) or None
 
 
 def options(**values: object) -> Any:
@@ -38,13 +39,12 @@ def listen(target: Any, event: str, handler: Callable[[Any], object], **settings
     target.addEventListener(event, create_proxy(call), options(**settings))
 
 
-def count_task(change: int) -> None:
+def count_task(change: int, quietly: bool = False) -> None:
     """Keeps `data-state` busy while any task runs. Loading and failure are the shell's to say."""
     global _tasks
     _tasks += change
-    root = document.documentElement.dataset
-    if root.state in ("ready", "busy"):
-        root.state = "busy" if _tasks > 0 else "ready"
+    if not quietly and _root.state in ("ready", "busy"):
+        _root.state = "busy" if _tasks > 0 else "ready"
 
 
 @contextmanager
@@ -56,59 +56,23 @@ def working(change: int = 1) -> Iterator[None]:
         count_task(-change)
 
 
-def put(id_: str, markup: Markup) -> bool:
-    """Fills an element and keeps the focus where it was. False if it held this markup already."""
-    # As bytes, because Pyodide hands a string over one character at a time.
+def put(id_: str, markup: Markup, is_alike: bool = False) -> bool:
+    """Fills an element and keeps the focus where it was. False if it held this markup already.
+
+    A picture that `is_alike` to the one before is patched, which saves most of its layout.
+    """
     element, utf8 = get(id_), str.encode(markup, errors="replace")
     fingerprint = f"{hash(utf8)} {zlib.crc32(utf8)}"
     if getattr(element, "fingerprint", None) == fingerprint:
         return False
     focused = document.activeElement.id
     in_use = element.querySelector(":is(button, input, select)[id]:active, [id][data-keep]:focus")
-    if not (in_use and _put_around(in_use, element, utf8)):
-        shell.fill(element, to_js(utf8))
+    # Even a moment's removal of a control would end a drag.
+    (shell.patch if is_alike or in_use else shell.fill)(element, to_js(utf8), in_use)
     element.fingerprint = fingerprint
     if focused and document.activeElement.id != focused and (again := get(focused)):
         again.focus(options(preventScroll=True))
     return True
-
-
-def _put_around(kept: Any, slot: Any, utf8: bytes) -> bool:
-    """Replaces all but `kept` and its ancestors: even a moment's removal would end a drag."""
-    fresh = slot.cloneNode(False)
-    shell.fill(fresh, to_js(utf8))
-    twin = fresh.querySelector(f"#{window.CSS.escape(kept.id)}")
-    olds, news = _ancestry(kept, slot), _ancestry(twin, fresh) if twin else []
-    if len(olds) != len(news):
-        return False
-    for old, new in zip(olds, news, strict=True):
-        for side, insert in (("previousSibling", old.before), ("nextSibling", old.after)):
-            while sibling := getattr(old, side):
-                sibling.remove()
-            siblings = []
-            while sibling := getattr(new, side):
-                siblings.append(new.parentNode.removeChild(sibling))
-            insert(*(siblings[::-1] if side == "previousSibling" else siblings))
-        _copy_attributes(new, old)
-    if kept.tagName == "BUTTON" and kept.innerHTML != twin.innerHTML:
-        kept.innerHTML = twin.innerHTML
-    return True
-
-
-def _copy_attributes(new: Any, old: Any) -> None:
-    for name in {*old.getAttributeNames(), *new.getAttributeNames()} - {"open"}:
-        value = new.getAttribute(name)
-        if not new.hasAttribute(name):
-            old.removeAttribute(name)
-        elif old.getAttribute(name) != value:
-            old.setAttribute(name, value)
-            # Half-typed text and a drag survive, but a value that the state changed is shown.
-            if name == "value" and old.tagName == "INPUT" and not old.matches(":active"):
-                old.value = value
-
-
-def _ancestry(element: Any, root: Any) -> list[Any]:
-    return [] if element == root else [element, *_ancestry(element.parentNode, root)]
 
 
 def dialog(title: str, body: Markup, wide: bool = False) -> None:

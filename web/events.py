@@ -3,7 +3,7 @@
 from typing import Any
 
 from anatomy.errors import FormatError
-from web import address, app, cells, dom, gestures, lecture, panels
+from web import address, app, cells, dom, gestures, history, hovering, lecture, panels
 
 _FIELDS = ("INPUT", "SELECT", "TEXTAREA")
 _COMPOSING = 229  # Safari's only sign that an Enter merely ended an IME's composition
@@ -33,13 +33,13 @@ def click(target: Any) -> None:
     if not element or element.tagName in (*_FIELDS, "FORM"):
         return
     if element.hasAttribute("data-cell"):
-        app.spawn(cells.select(cells.cell_of(element)))
+        app.spawn(cells.select(cells.cell_of(element)), at_once=True)
     else:
         fire(element.dataset.action, element)
 
 
-def fire(name: str, element: Any) -> None:
-    app.spawn(_act(name, element))
+def fire(name: str, element: Any, at_once: bool = False) -> None:
+    app.spawn(_act(name, element), at_once)
 
 
 async def _act(name: str, element: Any) -> None:
@@ -53,16 +53,17 @@ def _change(event: Any) -> None:
     field = event.target
     if field.tagName not in _FIELDS or not field.hasAttribute("data-action"):
         return
-    if event.type == "change" or (
-        field.hasAttribute("data-live") and not getattr(event, "isComposing", False)
-    ):
+    if event.type == "change":
         fire(field.dataset.action, field)
+    elif field.hasAttribute("data-live") and not getattr(event, "isComposing", False):
+        # The attribute may name another action, for while the value is still changing.
+        fire(field.dataset.live or field.dataset.action, field, at_once=True)
 
 
 def _submit(event: Any) -> None:
     if event.target.hasAttribute("data-action"):
         event.preventDefault()
-        fire(event.target.dataset.action, event.target)
+        fire(event.target.dataset.action, event.target, at_once=True)
 
 
 def _key(event: Any) -> None:
@@ -76,6 +77,10 @@ def _key(event: Any) -> None:
     is_typing = target.closest("input, select, textarea, [contenteditable]")
     if is_typing or event.ctrlKey or event.metaKey or event.altKey or event.defaultPrevented:
         return
+    # A click on a cell leaves the focus on the canvas, and the arrow keys go on from that cell.
+    if key in cells.MOVES and target.id == "canvas":
+        target = target.querySelector("[aria-selected]") or target
+        target.focus(dom.options(preventScroll=True))
     is_native = target.closest("button, summary, a[href]")
     if app.state.lecture and not dom.get("dialog").open and lecture.press(key, event.shiftKey):
         event.preventDefault()
@@ -84,7 +89,7 @@ def _key(event: Any) -> None:
         click(target)
     elif key in cells.MOVES and target.hasAttribute("data-cell"):
         event.preventDefault()
-        app.spawn(cells.move(key))
+        app.spawn(cells.move(key), at_once=True)
     elif key in cells.MOVES and target.matches("[role=gridcell]"):
         event.preventDefault()
         _move_focus(target, *cells.MOVES[key])
@@ -107,7 +112,7 @@ def _move_focus(cell: Any, down: int, right: int) -> None:
 
 def _hover(event: Any) -> None:
     if not gestures.is_dragging():
-        cells.hover(event.target.closest("[data-cell], #derivation [data-link-cell]"))
+        hovering.hover(event.target.closest("[data-cell], #derivation [data-link-cell]"))
 
 
 def _drag_over(event: Any) -> None:
@@ -132,4 +137,5 @@ async def _offer(files: list[dom.File]) -> None:
 
 
 def _navigate(_: Any) -> None:
+    history.forget()
     app.spawn(app.visit(address.keys(dom.window.location.hash)))

@@ -1,10 +1,10 @@
-"""Draws the page at build time, so that there is something to read before Python loads."""
+"""Draws the page without a document: at build time, to be read before Python loads."""
 
-import asyncio
+import gc
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, cast
 
-from anatomy.catalogue import Language
+from anatomy.catalogue import LANGUAGES, Language
 from anatomy.course.first import first_lesson
 from anatomy.engine.cache import run_of
 from anatomy.render.markup import Markup
@@ -18,7 +18,12 @@ async def _ask_here(request: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def compose_here(state: State, named: Collection[str] = (), last: Scene | None = None) -> Scene:
-    return asyncio.run(compose(state, _ask_here, named, last))
+    """With no event loop, which a snapshot could not hold. Nothing in it has to wait."""
+    try:
+        compose(state, _ask_here, named, last).send(None)
+    except StopIteration as finished:
+        return cast(Scene, finished.value)
+    raise AssertionError("compose waited for something")
 
 
 def first_view(lang: Language) -> Markup:
@@ -36,3 +41,10 @@ def first_view(lang: Language) -> Markup:
         "lesson": first_lesson(lang, run_of),
     }
     return screen.page(slots, lang)
+
+
+def rehearse() -> None:
+    """Leaves in memory what every visit needs first. Later visits start from a snapshot of it."""
+    for lang in LANGUAGES:
+        first_view(lang)
+    gc.collect()

@@ -10,6 +10,16 @@ from anatomy.views import Cell, Region
 from web import bars, camera, dom, screen
 from web.scene import Scene
 
+
+def _attention_needs(scene: Scene) -> object:
+    """A figure is made anew for another text or head."""
+    name, selected = scene.attention, scene.board and scene.board.cell
+    shown = scene.figures[name] if name else None
+    has_lines = shown and screen.has_lines(scene, shown)
+    row = selected.index[:-1] if has_lines and selected and selected.step == name else None
+    return shown, has_lines, row, scene.state.hidden
+
+
 # Each way of drawing some slots, and what of a scene it depends on.
 _PAINTERS: tuple[tuple[Callable[[Scene], Mapping[str, Markup]], Callable[[Scene], object]], ...] = (
     (
@@ -34,6 +44,7 @@ _PAINTERS: tuple[tuple[Callable[[Scene], Mapping[str, Markup]], Callable[[Scene]
         screen.board_slots,
         lambda s: (id(s.board), s.state.selection, s.state.hidden, s.state.lecture),
     ),
+    (lambda s: {"attention": screen.attention_map(s)}, _attention_needs),
 )
 
 
@@ -41,14 +52,14 @@ def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
     state = scene.state
     had_focus = dom.document.activeElement.hasAttribute("data-cell")
     _frame(scene, last)
+    is_same_step = _step_on_board(last) == _step_on_board(scene)
     for draw, needs in _PAINTERS:
         if not last or last.state.lang != state.lang or needs(last) != needs(scene):
             for id_, markup in draw(scene).items():
-                dom.put(id_, markup)
+                dom.put(id_, markup, is_alike=id_ == "derivation" and is_same_step)
     dom.put("message", Markup())
     if view is not None or not state.view:
         dom.put("view", view or Markup())
-    dom.put("attention", screen.attention_map(scene))
     is_new = _heatmaps(scene, last)
     light(scene)
     cell = _select(state.selection, had_focus)
@@ -63,6 +74,10 @@ def show(scene: Scene, last: Scene | None, view: Markup | None) -> None:
     if last and any(last.figures.get(name) is not scene.figures[name] for name in scene.on_canvas):
         camera.hold_labels()
     _scroll(scene, last)
+
+
+def _step_on_board(scene: Scene | None) -> str | None:
+    return scene.board.cell.step if scene and scene.board else None
 
 
 def _bring(figure: Any, cell: Any, is_neighbour: bool) -> None:
@@ -108,8 +123,10 @@ def _heatmaps(scene: Scene, last: Scene | None) -> bool:
     is_new = dom.put("world", Markup() if scene.state.view else screen.world(scene, {}))
     known = last.figures if last and not is_new and last.state.hidden == scene.state.hidden else {}
     for name in scene.on_canvas:
-        if known.get(name) is not scene.figures[name]:
-            dom.put(f"figure-{name}", screen.plate(scene, name))
+        before, figure = known.get(name), scene.figures[name]
+        if before is not figure:
+            is_alike = before is not None and before.grid.window == figure.grid.window
+            dom.put(f"figure-{name}", screen.plate(scene, name), is_alike)
         dom.get(f"figure-{name}").className = screen.role(scene, name)
     return is_new or not last or _sizes(scene) != _sizes(last)
 

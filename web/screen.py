@@ -59,7 +59,7 @@ def page(slots: Mapping[str, Markup], lang: Language) -> Markup:
                 "section",
                 "board",
                 slot("div", "board-bar"),
-                slot("div", "derivation", aria_live="polite"),
+                slot("div", "derivation", aria_live="polite", aria_atomic=True),
                 slot("div", "board-tools"),
                 slot("div", "neuron"),
                 tabindex=0,
@@ -170,6 +170,10 @@ def plate(scene: Scene, name: str, overlay: Markup | None = None) -> Markup:
     return figure.html(scene.figures[name], scene.state.lang, scene.state.hidden, overlay)
 
 
+def has_lines(scene: Scene, shown: figure.Figure) -> bool:
+    return max(shown.shape) <= _MOST_LINES and shown.grid.step in scene.on_canvas
+
+
 def attention_map(scene: Scene) -> Markup:
     """A small heatmap; or lines between the words, while the canvas has that heatmap itself."""
     state, lang = scene.state, scene.state.lang
@@ -184,7 +188,7 @@ def attention_map(scene: Scene) -> Markup:
         picture = tag(
             "button", image, id="attention-image", data_action="stage", data_link_step=grid.step
         )
-    elif grid.step in scene.on_canvas:
+    elif has_lines(scene, shown):
         selected = scene.board.cell if scene.board else None
         picture, hint = attention.lines(grid, lang, selected, state.hidden), "lines"
     else:

@@ -55,9 +55,10 @@ class Worker:
     async def prepare(self) -> None:
         """Boots the worker if need be, and gives it whatever it does not have yet."""
         if self.sandbox is None:
+            snapshot = await shell.readSnapshot()
             source, *parts = await self.download(*_ASSETS)
             self.sandbox = shell.startWorker(source)
-            await self.send("boot", *parts)
+            await self.send("boot", snapshot, *parts)
         for name in _modules - self.given.keys():
             (source,) = await self.download(f"modules/{name}")
             self.given[name] = await self.send("module", name, source)
@@ -107,11 +108,15 @@ def _living() -> Worker:
     return _worker
 
 
+def needs_worker(design: Design) -> bool:
+    return design.has_code or design.is_checkpoint
+
+
 async def ask(function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
     """Calls a request of the engine, in the worker if any model that it names has to run there."""
     subjects = [arg for arg in args if isinstance(arg, Setup | Design)]
     designs = [each.design if isinstance(each, Setup) else each for each in subjects]
-    if any(design.has_code or design.is_checkpoint for design in designs):
+    if any(map(needs_worker, designs)):
         from anatomy.engine import remote
 
         is_slow = any(design.is_checkpoint for design in designs)

@@ -28,8 +28,7 @@ def build(out: Path, own: Path | None = None) -> None:
     assets = {
         "wasm": (pyodide / "pyodide.asm.wasm").read_bytes(),
         "emscripten": (pyodide / "pyodide.asm.mjs").read_bytes(),
-        "pyscript": javascript["shell/pyscript.js"],
-        "worker": javascript["shell/worker.js"],
+        **{name: javascript[f"shell/{name}.js"] for name in ("pyscript", "worker", "rehearsal")},
         **{name: pack(files) for name, files in python.items()},
         **{name[:-3]: data for name, data in javascript.items() if name.startswith("modules/")},
     }

@@ -6,7 +6,7 @@ from anatomy.content import WEB
 from anatomy.site.downloads import node_modules
 from anatomy.site.tools import HERE, Files, cached, digest, program, read_tree, run
 
-SHELL = ("shell", "pyscript", "worker", "service-worker")
+SHELL = ("shell", "pyscript", "worker", "rehearsal", "service-worker")
 
 
 def scripts() -> Files:

@@ -137,6 +137,14 @@ def test_arrow_keys_move_between_cells_and_past_a_windows_edge(page):
     assert "attn[0, 4, 17]" in board(page)
 
 
+def test_arrow_keys_go_on_from_a_clicked_cell(page):
+    press(page, cell("attn", "0,1,1"))
+    for key in ("ArrowRight", "ArrowDown"):
+        page.keyboard.press(key)
+    settle(page)
+    assert keys(page)["cell"] == "0,2,2"
+
+
 def test_a_clicker_reveals_the_board_line_by_line_and_then_moves_on(page):
     visit(page, "step=scores&cell=0,2,3&lang=en")
     width = box(page, cell("scores", "0,2,3"))["width"]

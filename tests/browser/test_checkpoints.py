@@ -291,3 +291,12 @@ def test_a_folder_opens_with_no_request_and_is_asked_for_again_by_its_link(page,
     expect(page.locator("#preset")).to_have_value("./t5", timeout=60_000)
     assert_shows(page, "decoder.logits", tiny.expected("t5")["logits"])
     assert hub.requests == []
+
+
+def test_a_checkpoint_runs_in_a_worker_that_started_from_the_snapshot(open_page, served):
+    host, hub = served
+    page = open_page(host=host, origins=[hub.url], service_workers="allow")
+    page.wait_for_selector("html[data-snapshot]", state="attached")
+    follow_link(page, f"preset=tiny/gpt2&text={tiny.TEXT}&step=logits")
+    agree(page)
+    assert_shows(page, "decoder.logits", tiny.expected("gpt2")["logits"])

@@ -74,6 +74,7 @@ def test_a_slider_can_be_dragged_and_follows_the_address(page):
     for share in (0.6, 0.3, -0.1):
         page.mouse.move(box["x"] + share * box["width"], middle)
         settle(page)
+    page.wait_for_url("**temperature=0*")  # once the drag pauses
     page.mouse.up()
     settle(page)
     assert list(bars(page).values())[:2] == ["1.000", "0.000"]

@@ -29,15 +29,14 @@ def test_a_student_reads_how_the_attention_from_watashi_to_neko_came_about(page)
     }
 
 
-def test_the_page_is_busy_from_the_instant_of_a_click(page):
-    state = page.eval_on_selector(
-        cell("attn", "0,1,1"),
-        """(cell) => {
-            cell.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-            return document.documentElement.dataset.state;
-        }""",
-    )
-    assert state == "busy"
+def test_the_page_is_busy_from_the_instant_of_a_click_until_its_picture_is_drawn(page):
+    click = """(target) => {
+        target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+        return [document.documentElement.dataset.state, document.querySelector("#board").innerText];
+    }"""
+    state, shown = page.eval_on_selector(cell("attn", "0,1,1"), click)
+    assert (state, "attn[0, 1, 1]" in shown) == ("ready", True)
+    assert page.eval_on_selector(".ffn-node", click)[0] == "busy"
     settle(page)
 
 

@@ -15,8 +15,12 @@ from http.client import HTTPConnection
 import pytest
 
 PATIENCE = 90
-MIDDLE = """const box = document.querySelector(arguments[0]).getBoundingClientRect();
-return [box.x + box.width / 2, box.y + box.height / 2]"""
+# The middle of an element, if a click there would reach it.
+MIDDLE = """const target = document.querySelector(arguments[0]);
+if (!target) return null;
+const box = target.getBoundingClientRect();
+const middle = [box.x + box.width / 2, box.y + box.height / 2].map(Math.round);
+return target.contains(document.elementFromPoint(...middle)) ? middle : null"""
 # Marionette's name for a command, and WebDriver's path.
 PATHS = {
     "Navigate": "url",
@@ -51,9 +55,14 @@ class Tab:
         return self.run("return document.querySelector(arguments[0]).textContent", selector)
 
     def click(self, selector):
-        self.wait(selector)
-        x, y = self.run(MIDDLE, selector)
-        moves = [{"type": "pointerMove", "x": round(x), "y": round(y)}]
+        places = [None]
+
+        def at_rest():
+            places.append(self.run(MIDDLE, selector))
+            return places[-1] == places[-2] and places[-1]
+
+        x, y = until(at_rest, f"{selector} to stand still, uncovered")
+        moves = [{"type": "pointerMove", "x": x, "y": y}]
         moves += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         self.command(
             "PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": moves}]

@@ -1,10 +1,13 @@
 """Load, click, edit, stop and come back offline, in Firefox and in WebKit."""
 
+import json
+
 import pytest
 
 from anatomy.catalogue import say
 from tests.browser.editing import SCALING, SCORES
 from tests.browser.hosting import Host
+from tests.browser.patching import RANDOM_WALK, check
 from tests.browser.test_worker import IN_SANDBOX
 from tests.other_browsers.drivers import firefox, until, webkit
 
@@ -49,11 +52,12 @@ def test_the_main_path_works_and_then_works_offline(tab, site_folder):
         shows(tab, "title", "TypeError")
         assert not any("probe" in path for path in host.requests)
 
-        tab.wait("html[data-offline=ready]")
+        tab.wait("html[data-offline=ready][data-snapshot=kept]")
     tab.go("about:blank")
     tab.go(f"{host.url}#lang=en&step=attn&cell=0,0,3")
     tab.wait(READY)
     assert "0.912" in tab.text("#board")
+    tab.wait("html[data-snapshot=used]")
 
     tab.click('[data-action="editing.toggle"]')
     edit(tab, SCALING, "")
@@ -63,3 +67,13 @@ def test_the_main_path_works_and_then_works_offline(tab, site_folder):
     shows(tab, "#app", say("en", "error.stopped"))
     edit(tab, "while True: pass", "print('back ' + 'again')")
     shows(tab, "#editor", "back again")
+
+
+def test_a_patched_picture_is_laid_out_as_a_fresh_one(tab, site_folder):
+    with Host(site_folder) as host:
+        tab.go(f"{host.url}#lang=en&step=attn")
+        tab.wait(READY)
+        report = "(found) => (document.body.dataset.found = JSON.stringify(found))"
+        tab.run("window.eval(arguments[0])", f"({RANDOM_WALK})().then({report}); 0")
+        tab.wait("[data-found]")
+        check(json.loads(tab.run("return document.body.dataset.found")))

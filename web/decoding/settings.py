@@ -33,7 +33,7 @@ def html(state: State) -> Markup:
         slider = tag(
             "input", id=f"decoding-{name}-slider", name=name, type="range", min=least, max=most,
             step=step, value=most if value is None else value, aria_label=label,
-            data_action="decoding.slide", data_live=True, data_keep=True,
+            data_action="decoding.slide", data_live="decoding.drag", data_keep=True,
         )  # fmt: skip
         box = tag(
             "input", id=f"decoding-{name}", name=name, value="" if value is None else f"{value:g}",
@@ -56,9 +56,14 @@ def html(state: State) -> Markup:
 
 
 @app.action("decoding.slide")
-async def slide(slider: Any) -> None:
+async def slide(slider: Any, record: bool | None = False) -> None:
     off = slider.name in _OPTIONAL and slider.value == slider.max
-    await _set(slider.name, "" if off else slider.value, record=False)
+    await _set(slider.name, "" if off else slider.value, record)
+
+
+@app.action("decoding.drag")
+async def drag(slider: Any) -> None:
+    await slide(slider, record=None)
 
 
 @app.action("decoding.type")
@@ -66,7 +71,7 @@ async def type_in(box: Any) -> None:
     await _set(box.name, box.value, record=True)
 
 
-async def _set(name: str, text: str, record: bool) -> None:
+async def _set(name: str, text: str, record: bool | None) -> None:
     read = typed.whole if name == "top_k" else typed.number
     value: Any = None if name in _OPTIONAL and not text.strip() else read(text)
     sampling = replace(app.wanted.setup.sampling, **{name: value})

@@ -6,7 +6,7 @@ export const STALL_MS = 15_000;
 export const release = JSON.parse(document.getElementById("release").textContent);
 export const home = new URL(".", location.href).href;
 export const urlOf = (name) => home + release.assets[name].file;
-const cacheName = `anatomy-site ${home}`;
+export const cacheName = `anatomy-site ${home}`;
 
 /** Undefined without https, or where storage is denied: the site then works online only. */
 export const store = (async () => caches.open(cacheName))().catch(() => {});
@@ -63,14 +63,13 @@ const started = new Promise((resolve) => (startKeeping = resolve));
 export function fetchAndKeep(name, progress = () => {}) {
   if (!transfers.has(name)) {
     const fetched = (async () => {
-      const cache = await store;
       // The browser's own cache may hold a damaged copy, so the second try goes past it.
       const bytes = await transfer(name, "default", progress).catch(() =>
         transfer(name, "reload", progress),
       );
       const headers = { "Content-Type": name === "wasm" ? "application/wasm" : "text/javascript" };
-      const keep = () => cache.put(urlOf(name), new Response(bytes, { headers }));
-      const kept = cache && started.then(keep).then(() => true, () => false);
+      const keep = async () => (await store).put(urlOf(name), new Response(bytes, { headers }));
+      const kept = started.then(keep).then(() => true, () => false);
       return { bytes, kept };
     })();
     transfers.set(name, fetched);
@@ -79,18 +78,22 @@ export function fetchAndKeep(name, progress = () => {}) {
   return transfers.get(name);
 }
 
+const fromNetwork = async (name, progress) => (await fetchAndKeep(name, progress)).bytes;
+
 /** An asset's bytes, from the store if they are there. */
 export async function download(name, progress) {
   const stored = await fromStore(name).then((hit) => hit?.arrayBuffer()).catch(() => {});
-  if (stored?.byteLength === release.assets[name].unpacked) return stored;
-  return (await fetchAndKeep(name, progress)).bytes;
+  return stored?.byteLength === release.assets[name].unpacked ? stored : fromNetwork(name, progress);
+}
+
+/** A first visit does not ask its empty store, whose answer would wait behind the first layout. */
+export function downloadAtStart(name, progress) {
+  const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload"; // as Retry is
+  return (isReturning() || isReload ? download : fromNetwork)(name, progress);
 }
 
 /** Browsers keep what they compile only if it came from an address, here the service worker's. */
-export async function storedUrl(name) {
-  if (!isReturning()) throw new Error(`${name} is not stored`);
-  return `${urlOf(name)}?stored`;
-}
+export const storedUrl = (name) => `${urlOf(name)}?stored`;
 
 export async function importBytes(bytes) {
   const url = URL.createObjectURL(new Blob([bytes], { type: "text/javascript" }));

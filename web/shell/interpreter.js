@@ -2,7 +2,7 @@
 
 import { loadPyodide } from "pyodide";
 
-const LIBRARY = "/lib/python3.14/";
+export const LIBRARY = "/lib/python3.14/";
 const EMPTY_ZIP = "data:;base64,UEsFBgAAAAAAAAAAAAAAAAAAAAAAAA==";
 const NO_PACKAGES = { info: { abi_version: "2026_0" }, packages: {} };
 

@@ -1,7 +1,12 @@
 // The loading shell: shows the first view, starts Python, and says so when that fails.
 
-import { STALL_MS, download, importBytes, isReturning, release, startKeeping, storedUrl } from "./downloads.js";
+import {
+  STALL_MS, download, downloadAtStart, importBytes, isReturning, release, startKeeping, storedUrl,
+} from "./downloads.js";
 import { keepOffline } from "./offline.js";
+import {
+  dropSnapshot, fromSnapshot, hasSnapshot, keepSnapshot, readSnapshot,
+} from "./quick-start.js";
 import { startWorker } from "./sandbox.js";
 
 const root = document.documentElement;
@@ -25,8 +30,8 @@ function showFirstView() {
       if (!element("end")) return fail(say("download"));
       const view = element(`first-view-${root.lang}`).content;
       const isRestoring = [...address.keys()].some((key) => key !== "lang");
-      // With the site stored, Python is a moment away, and pictures of another view only delay it.
-      if (isRestoring && isReturning()) {
+      // With a snapshot, Python is a moment away, and pictures of another view only delay it.
+      if (isRestoring && hasSnapshot) {
         view.querySelectorAll("#world, #derivation, #attention").forEach((slot) => slot.replaceChildren());
       }
       element("app").replaceChildren(view);
@@ -46,8 +51,12 @@ function fail(message) {
   element("retry").textContent = say("retry");
 }
 
+function failToStart() {
+  dropSnapshot(); // in case that was the cause
+  fail(say("failed"));
+}
+
 const noteClick = (event) => (shell.earlyClick = event.target);
-const failToStart = () => fail(say("failed"));
 const waiting = new AbortController();
 
 function ready() {
@@ -58,7 +67,11 @@ function ready() {
   setTimeout(startKeeping);
   // Without a network or room to store it, the next visit tries again.
   keepOffline()
-    .then(async (isKept) => isKept && shell.unpack(await download("library")))
+    .then(async (isKept) => {
+      if (!isKept) return;
+      shell.unpack(await download("library"));
+      await keepSnapshot();
+    })
     .catch(() => {});
 }
 
@@ -67,7 +80,7 @@ async function start(shown) {
   const received = {};
   const total = release.start.reduce((sum, name) => sum + release.assets[name].size, 0);
   const get = (name) =>
-    download(name, (size) => {
+    downloadAtStart(name, (size) => {
       received[name] = size;
       element("loading-bar").value = Object.values(received).reduce((a, b) => a + b) / total;
     }).catch((error) => {
@@ -75,11 +88,12 @@ async function start(shown) {
       throw error;
     });
 
-  const wasm = storedUrl("wasm")
+  const stored = async (name) => (isReturning() ? storedUrl(name) : Promise.reject());
+  const wasm = stored("wasm")
     .then((url) => WebAssembly.compileStreaming(fetch(url)))
     .catch(async () => WebAssembly.compile(await get("wasm")));
   const script = (name, after) =>
-    Promise.all([storedUrl(name), after])
+    Promise.all([stored(name), after])
       .then(([url]) => import(url))
       .catch(() => Promise.all([get(name), after]).then(([bytes]) => importBytes(bytes)));
   const parts = Promise.all([script("emscripten"), get("python"), get("core")]);
@@ -89,19 +103,21 @@ async function start(shown) {
   });
   // PyScript finds this through the document's import map, then runs <script type="py">.
   shell.loadPyodide = async (options) => {
-    const [{ boot, unpack }, [emscripten, ...bundles]] = await Promise.all([pyscript, parts]);
-    const pyodide = await boot({ wasm, emscripten, bundles }, options);
-    shell.unpack = (bytes) => unpack(pyodide.FS, bytes);
+    const [loaded, [emscripten, ...bundles]] = await Promise.all([pyscript, parts]);
+    const { boot, restore, unpack, markup } = loaded;
+    const interpreter = { wasm, emscripten, bundles };
+    const restored = await fromSnapshot((bytes) => restore(interpreter, bytes, options));
+    const pyodide = restored ?? (await boot(interpreter, options));
+    Object.assign(shell, markup, { unpack: (bytes) => unpack(pyodide.FS, bytes) });
     return pyodide;
   };
   const pyscript = script("pyscript", shown);
 }
 
-const fill = (target, utf8) => void (target.innerHTML = new TextDecoder().decode(utf8));
-
 /** What web/dom.py, web/runtime.py and web/worker.py call. */
 const shell = (globalThis.shell = {
-  bundles: release.bundles, download, importBytes, fill, startWorker, ready, fail, failToStart,
+  bundles: release.bundles,
+  download, importBytes, readSnapshot, startWorker, ready, fail, failToStart,
 });
 
 chooseLanguage();

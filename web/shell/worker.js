@@ -1,6 +1,7 @@
 // The isolated worker: plain Pyodide that answers the engine's requests, one at a time.
 
 import { boot } from "./interpreter.js";
+import { restore } from "./snapshot.js";
 
 // The security policy already denies the network. This takes away the means as well.
 const WITHHELD = [
@@ -21,13 +22,15 @@ const importBytes = (bytes) =>
 let pyodide, serve;
 
 const actions = {
-  async boot(wasm, emscripten, ...bundles) {
+  async boot(snapshot, wasm, emscripten, ...bundles) {
     const module = WebAssembly.compile(wasm);
-    const glue = await importBytes(emscripten);
+    const parts = { wasm: module, emscripten: await importBytes(emscripten), bundles };
     const silent = { stdout() {}, stderr() {} };
-    pyodide = await boot({ wasm: module, emscripten: glue, bundles }, silent);
+    pyodide = snapshot && (await restore(parts, snapshot, silent).catch(() => {}));
+    pyodide ||= await boot(parts, silent);
     withhold();
     serve = pyodide.pyimport("anatomy.engine.remote").serve;
+    pyodide.runPython("import random; random.seed()"); // a snapshot always holds the same state
     pyodide.runPython("import anatomy.engine.core, gc; gc.freeze(); gc.enable()");
   },
   async module(name, source) {

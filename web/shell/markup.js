@@ -1,0 +1,60 @@
+// Puts Python's markup into the document. It comes as UTF-8, because Pyodide hands a string over
+// one character at a time.
+
+import morphdomWith from "morphdom/factory";
+
+// By name, because morphdom's own way makes an object for every attribute of every cell.
+const morphdom = morphdomWith((old, fresh) => {
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const name of fresh.getAttributeNames()) {
+    const value = fresh.getAttribute(name);
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+});
+
+export function fill(slot, utf8) {
+  slot.innerHTML = new TextDecoder().decode(utf8);
+}
+
+// Equal markup does not make these equal: something may have been typed or chosen.
+const FIELD = "input, select, textarea";
+const hasField = (node) =>
+  node instanceof HTMLElement && (node.matches(FIELD) || node.querySelector(FIELD));
+
+function before(node) {
+  const siblings = [...node.parentNode.childNodes];
+  return siblings.slice(0, siblings.indexOf(node));
+}
+
+/** Gives a control and its ancestors the elder siblings of their twins, so that none is moved. */
+function align(old, twin, slot) {
+  const kinds = (node) => before(node).map(({ nodeName, id }) => `${nodeName}#${id}`).join();
+  for (; old !== slot && twin.parentNode; old = old.parentNode, twin = twin.parentNode) {
+    if (kinds(old) !== kinds(twin)) {
+      before(old).forEach((node) => node.remove());
+      old.before(...before(twin).map((node) => node.cloneNode(true)));
+    }
+    if (twin.localName === "details") twin.open = old.open;
+  }
+}
+
+/** Like `fill`, but what is in both pictures stays. `inUse` is a control that someone holds. */
+export function patch(slot, utf8, inUse) {
+  if (!slot.firstChild) return fill(slot, utf8);
+  const fresh = slot.cloneNode(false);
+  fill(fresh, utf8);
+  const twin = inUse && fresh.querySelector(`#${CSS.escape(inUse.id)}`);
+  if (twin) {
+    align(inUse, twin, slot);
+    // Half-typed text and a drag survive, but a value that the state changed is shown.
+    const isHeld = inUse.matches(":active") || inUse.defaultValue === twin.defaultValue;
+    if (isHeld && twin.localName === "input") twin.value = inUse.value;
+  }
+  morphdom(slot, fresh, {
+    childrenOnly: true,
+    onBeforeElUpdated(old, next) {
+      if (old.isEqualNode(next) && !hasField(old)) return false;
+      if (old.id) old.fingerprint = undefined; // it may be a slot too: see `put` in web/dom.py
+    },
+  });
+}
