@@ -14,7 +14,7 @@ from anatomy.site import libraries, tools, wasm
 from anatomy.site.downloads import node_modules
 from benchmarks.checkpoints_onnx import export
 from benchmarks.harness import SETTLE, Row, report
-from tests.browser.driving import built_site, chromium, new_page, settle, visit
+from tests.browser.driving import built_site, chromium, new_page, visit
 from tests.browser.hosting import Host
 from tests.checkpoints.in_browser import agree, downloaded, follow_link, site_with_hub
 
@@ -157,10 +157,10 @@ def passes(browser, model: Path) -> Iterator[Row]:
 
 def the_page(browser, model: Path) -> Iterator[Row]:
     with built_site() as folder, site_with_hub(folder, {MODEL: model}) as (host, hub):
-        page = new_page(browser, host, origins=[hub.url])
-        page.on("worker", lambda worker: worker.evaluate(WATCH_MEMORY))
+        page = new_page(browser, host, origins=[hub.url], service_workers="allow")
         page.goto(f"{host.url}#step=Y")
-        settle(page)
+        page.wait_for_selector("html[data-snapshot]", state="attached")  # the worker starts from it
+        page.on("worker", lambda worker: worker.evaluate(WATCH_MEMORY))
 
         def times() -> dict[str, float]:
             return {kind: statistics.median(page.evaluate(TIME, kind)) for kind in ACTS}

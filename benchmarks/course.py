@@ -96,6 +96,7 @@ def _in_page(page: Any) -> Iterator[Row]:
 
 def main() -> None:
     rows = list(_in_python())
-    with opened("lang=en") as page:
+    with opened("lang=en", service_workers="allow") as page:
+        page.wait_for_selector("html[data-snapshot]", state="attached")
         rows += _in_page(page)
     report("The course", rows)

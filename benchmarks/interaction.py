@@ -6,18 +6,25 @@ from typing import Any
 from benchmarks.harness import Row, opened, report
 from tests.browser import editing
 from tests.browser.driving import visit
-from tests.browser.reading import LONGEST
 
 FRAME_MS = 1000 / 60
-REPEATS = 9
+REPEATS = 21
+KINDS = {
+    "click": "Click in the same heatmap",
+    "elsewhere": "Click in another heatmap",
+    "sudden": "Click with no pointing first",
+    "stage": "Stage",
+    "sentence": "Sentence",
+}
 
 # `act` does the nth of a kind of interaction. `measure` times one from its event until the page is
-# ready and laid out, and then times the browser alone inserting the markup that changed.
+# ready and laid out, and then times the browser alone inserting each changed slot's markup.
 HELPERS = """() => {
     const $ = (selector) => document.querySelector(selector);
     const fire = (target, Kind, type, init) =>
         target.dispatchEvent(new Kind(type, { bubbles: true, cancelable: true, ...init }));
-    const cell = (n) => $(`[data-step=attn] [data-cell="0,${n % 5},${(n * 2) % 5}"]`);
+    const cell = (n, step = "attn") =>
+        $(`[data-step=${step}] [data-cell="0,${n % 5},${(n * 2) % 5}"]`);
     const root = document.documentElement;
     const changed = (target, options) => new Promise((resolve) => {
         new MutationObserver((_, observer) => (observer.disconnect(), resolve()))
@@ -28,19 +35,32 @@ HELPERS = """() => {
     };
     const pointer = { pointerId: 1, isPrimary: true, pointerType: "mouse", clientY: 300 };
     const words = ["私", "猫", "花", "本", "小説", "これ", "それ"];
+    const otherCell = (n) => cell(n, n % 2 ? "attn" : "scores");
+    const slider = () => $("#view input[type=range]");
+    // A pointer rests on a cell before the click. A tap lasts about this long too.
+    const rest = async (target) => {
+        target.scrollIntoView({ block: "center", inline: "nearest" });
+        fire(target, PointerEvent, "pointerover");
+        await new Promise((resolve) => setTimeout(resolve, 70));
+    };
+    // What a person does before the event that is timed.
+    const leads = {
+        click: (n) => rest(cell(n)),
+        elsewhere: (n) => rest(otherCell(n)),
+        sentence(n) {
+            // Every word changes, and no sentence comes back while its run is still kept.
+            const word = (_, at) => words[(n + at * (1 + (Math.floor(n / 7) % 6))) % 7];
+            $("#text").value = Array.from({ length: window.tokens }, word).join("");
+        },
+        slider: (n) => (slider().focus(), (slider().value = 0.5 + (n % 10) / 10)),
+    };
     const kinds = {
         click: (n) => fire(cell(n), MouseEvent, "click"),
+        elsewhere: (n) => fire(otherCell(n), MouseEvent, "click"),
+        sudden: (n) => kinds.click(n),
         stage: (n) => fire($(`.${["qkv", "ffn", "attention"][n % 3]}-node`), MouseEvent, "click"),
-        sentence(n) {
-            const start = words[n % 7] + words[Math.floor(n / 7) % 7];
-            $("#text").value = start + window.ending;
-            $("#text").form.requestSubmit();
-        },
-        slider(n) {
-            const slider = $("#view input[type=range]");
-            slider.value = 0.5 + (n % 10) / 10;
-            fire(slider, Event, "input");
-        },
+        sentence: () => $("#text").form.requestSubmit(),
+        slider: () => fire(slider(), Event, "input"),
         async hover(n) {
             const lit = changed($("#world"), { childList: true, subtree: true });
             fire($(`[data-step=scores] [data-cell="0,${n % 5},1"]`), PointerEvent, "pointerover");
@@ -55,20 +75,18 @@ HELPERS = """() => {
         zoom: (n) =>
             fire($("#world"), WheelEvent, "wheel", { ...pointer, deltaY: n % 2 ? 60 : -60 }),
     };
-    window.act = async (kind, n) => (await kinds[kind](n), await ready());
+    const answer = async (kind, n) => (await kinds[kind](n), await ready());
+    window.act = async (kind, n) => (await leads[kind]?.(n), await answer(kind, n));
     window.measure = async (kind, n) => {
+        await leads[kind]?.(n);
         await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-        const touched = new Set();
-        const note = (records) => records.forEach((record) => touched.add(record.target));
-        const observer = new MutationObserver(note);
-        observer.observe($("#app"), { childList: true, subtree: true });
+        const named = () => [...$("#app").querySelectorAll("[id]")];
+        const held = new Map(named().map((slot) => [slot, slot.fingerprint]));
         let start = performance.now();
-        await act(kind, n);
+        await answer(kind, n);
         root.getBoundingClientRect();
         const whole = performance.now() - start;
-        note(observer.takeRecords());
-        observer.disconnect();
-        const slots = [...touched].filter((slot) => slot.isConnected);
+        const slots = named().filter((slot) => slot.fingerprint !== held.get(slot));
         const outer = slots.filter((a) => !slots.some((b) => b !== a && b.contains(a)));
         const before = outer.map((slot) => [slot, slot.innerHTML, [...slot.childNodes]]);
         start = performance.now();
@@ -106,16 +124,21 @@ def against_browser(page: Any, kind: str, what: str) -> Row:
     return Row(what, measured, "at most 2x", whole <= 2 * browser)
 
 
-def speed(page: Any, ending: str, tokens: int) -> list[Row]:
-    page.evaluate("(text) => (window.ending = text)", ending)
-    visit(page, f"text=私は{ending}&step=attn")
+def begin(page: Any, tokens: int) -> None:
+    page.evaluate("(count) => (window.tokens = count)", tokens)
+    visit(page, "step=attn")
+    page.evaluate("act('sentence', 41)")
+
+
+def speed(page: Any, tokens: int) -> list[Row]:
+    begin(page, tokens)
     rows = []
     for kind in ("hover", "pan", "zoom"):
         whole, _ = timed(page, kind)
         what = f"{kind.title()}, {tokens} tokens"
         rows.append(Row(what, f"{whole:.1f} ms", "within a frame", whole <= FRAME_MS))
-    for kind in ("click", "stage", "sentence"):
-        rows.append(against_browser(page, kind, f"{kind.title()}, {tokens} tokens"))
+    for kind, what in KINDS.items():
+        rows.append(against_browser(page, kind, f"{what}, {tokens} tokens"))
     return rows
 
 
@@ -158,7 +181,7 @@ def edit(page: Any, first: int, count: int) -> None:
 def main() -> None:
     with opened("lang=ja", init_script=WATCH_WASM) as page:
         page.evaluate(HELPERS)
-        rows = [*speed(page, LONGEST[2:], 64), *speed(page, "猫が好き", 5)]
+        rows = [*speed(page, 64), *speed(page, 5)]
         visit(page, "preset=japanese-gpt&view=generate")
         rows.append(against_browser(page, "slider", "Temperature slider"))
         report("Interaction", rows)

@@ -5,8 +5,8 @@ import shutil
 import statistics
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 from anatomy.site.downloads import node_modules, numpy_wheel
 from benchmarks.harness import Row, report
@@ -29,15 +29,8 @@ window.finished = new Promise((resolve) => new MutationObserver(() => {
   resolve([performance.now(), !!document.querySelector("#board math")]);
 }).observe(document, { subtree: true, attributeFilter: ["data-state"] }));
 """
-DERIVATION = "#step=attn&cell=0,0,3"
-
-
-@dataclass(frozen=True)
-class Visits:
-    cold: float  # seconds
-    second: float
-    warm: float
-    megabytes: float
+# Not the first view's sentence, whose run is already in a returning visitor's snapshot.
+DERIVATION = "#text=私は猫が好き&step=attn&cell=0,0,3"
 
 
 def write_stock(folder: Path) -> None:
@@ -47,12 +40,12 @@ def write_stock(folder: Path) -> None:
     (folder / "index.html").write_text(STOCK)
 
 
-def visits(host: Host, fragment: str) -> Visits:
-    """A first visit in a new profile on disk, then six more, each in a new tab."""
+def visits(host: Host, fragment: str, count: int) -> dict[str, list[float]]:
+    """A first visit in a new profile on disk, then the others, each in a new tab."""
     with tempfile.TemporaryDirectory() as profile, chromium(profile) as context:
         context.add_init_script(STOPWATCH)
         times, before = [], host.sent
-        for visit in range(7):
+        for visit in range(count):
             page = context.new_page()
             page.goto(host.url + fragment, wait_until="commit")
             milliseconds, has_derivation = page.evaluate("finished")
@@ -60,21 +53,26 @@ def visits(host: Host, fragment: str) -> Visits:
             times.append(milliseconds / 1000)
             if visit == 0:
                 sent = host.sent - before
-                if fragment:
-                    page.wait_for_selector("html[data-offline=ready]", timeout=PATIENCE_MS)
+            if visit == count - 1:
+                break
+            if fragment:
+                page.wait_for_selector("html[data-snapshot]", timeout=PATIENCE_MS)
             # Time for the browser to optimise the interpreter and cache its machine code.
             page.wait_for_timeout(4000 if visit < 2 else 0)
             page.close()
             time.sleep(1)  # until that tab's process has ended
-    return Visits(times[0], times[1], statistics.median(times[2:]), sent / 1e6)
+    return {"cold": times[:1], "second": times[1:2], "warm": times[2:], "megabytes": [sent / 1e6]}
 
 
-def compare(ours: Path, stock: Path, bits: int | None, rounds: int) -> list[Visits]:
+def compare(ours: Path, stock: Path, bits: int | None, counts: list[int]) -> list[SimpleNamespace]:
+    """The medians of both sites, which take turns. `counts` has the visits of each profile."""
     with Host(ours, bits) as our_host, Host(stock, bits) as stock_host:
         stock_host.warm_up()
-        pairs = [(visits(our_host, DERIVATION), visits(stock_host, "")) for _ in range(rounds)]
+        pairs = [(visits(our_host, DERIVATION, n), visits(stock_host, "", n)) for n in counts]
     return [
-        Visits(*(statistics.median(getattr(run, key) for run in runs) for key in vars(runs[0])))
+        SimpleNamespace(
+            **{key: statistics.median(x for run in runs for x in run[key]) for key in runs[0]}
+        )
         for runs in zip(*pairs, strict=True)
     ]
 
@@ -89,8 +87,9 @@ def speed(what: str, ours: float, stock: float, times: int | None) -> Row:
 def main() -> None:
     with built_site() as site, tempfile.TemporaryDirectory() as scratch:
         write_stock(Path(scratch))
-        ours, stock = compare(site, Path(scratch), None, rounds=3)
-        slow_ours, slow_stock = compare(site, Path(scratch), 10_000_000, rounds=1)
+        # Cold starts vary most, so most profiles are for those alone.
+        ours, stock = compare(site, Path(scratch), None, [7, 1, 1, 1, 1] * 3)
+        slow_ours, slow_stock = compare(site, Path(scratch), 10_000_000, [7])
         first_view = len(gzip.compress((site / "index.html").read_bytes(), 6)) / 1000
         offline = sum(file.stat().st_size for file in (site / "assets").iterdir()) / 1e6
     transferred = f"{ours.megabytes:.1f} MB; stock {stock.megabytes:.1f} MB"
