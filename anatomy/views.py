@@ -1,7 +1,10 @@
-"""The plain data that passes between the engine, the renderers and the page."""
+"""The plain data that passes between the engine, the renderers and the page.
+
+What a redraw makes by the hundred is a named tuple, which is quicker to build, compare and send.
+"""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -90,8 +93,7 @@ class Axis:
         return self.meaning.rpartition(".")[2]
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """A step or a weight in a run's table of contents."""
 
     name: str  # in full: "encoder.0.attn"
@@ -180,8 +182,7 @@ MathKind = Literal[
 ]  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Math:
+class Math(NamedTuple):
     """A formula as it is written down; the renderers turn it into text, MathML or LaTeX.
 
     A "big" operator's parts are its range and its body; "cases" alternate values and conditions;

@@ -89,6 +89,9 @@ def _reader(kind: Any) -> _Reader:
     if dataclasses.is_dataclass(kind):
         hints = typing.get_type_hints(kind)
         return lambda data: _record(kind, hints, data)
+    if hasattr(kind, "_fields"):
+        kinds = tuple(typing.get_type_hints(kind).values())
+        return lambda data: kind._make(_items(kinds, data))
     return {float: _float, np.ndarray: _array}.get(origin) or (lambda data: _exactly(kind, data))
 
 

@@ -27,12 +27,11 @@ def forecast(run: Run, generated: int, seed: int, lang: Language) -> Forecast:
     ]
     final = next((s for s in reversed(steps) if np.array_equal(run[s], probs, equal_nan=True)), "")
     before = [step for step in steps if step != final]
+    arrays = [run[step] for step in before]
     # Words that were cut stay in the order of their logits.
-    order = np.lexsort([-1.0 * run[step] for step in before[:1]] + [-1.0 * probs])
+    order = np.lexsort([-1.0 * array for array in (*arrays[:1], probs)])
     bars = tuple(
-        Bar(
-            Score(each, words[each], float(probs[each])), tuple(float(run[s][each]) for s in before)
-        )
+        Bar(Score(each, words[each], float(probs[each])), tuple(float(a[each]) for a in arrays))
         for each in order[:BARS].tolist()
     )
 

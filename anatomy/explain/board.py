@@ -2,8 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from weakref import WeakKeyDictionary
 
 from anatomy.catalogue import Language, say
@@ -28,7 +27,7 @@ class Writer:
     """Writes the lines of one step and its parts."""
 
     def __init__(self, formulas: Formulas, words: Words, lang: Language, full: bool = False):
-        self.formulas, self.words, self.lang, self.full = formulas, words, lang, full
+        self.formulas, self.words, self.lang, self.full = formulas, cache(words), lang, full
         self.evaluator = Evaluator()
         self._names: dict[Node, str] = {}
         self._peers = [node.name for node in (formulas.step, *reads(formulas.step))]
@@ -63,7 +62,7 @@ class Writer:
         looks = [_digits(form) for form in chain]
         numeric = [form for k, form in enumerate(chain) if looks[k] not in looks[:k]]
         if len(numeric) > 1 and numeric[-2].kind == "number":  # it is the result already
-            numeric[-2:] = [replace(result, link=numeric[-2].link)]
+            numeric[-2:] = [result._replace(link=numeric[-2].link)]
         sums = [part for part in walk(filled) if isinstance(part, Series)]
         if formula not in _GENERAL:
             _GENERAL[formula] = _equation(
@@ -107,13 +106,12 @@ class Writer:
         return Cell(read.node.name, cell) if cell is not None and is_shown(read.node) else None
 
     def _operand(self, with_words: bool, read: Read) -> Math:
-        node, notation, known = read.node, self._notation(with_words), _known(read)
-        places = []
+        node, known, places = read.node, _known(read), []
         for axis, place in enumerate(read.index):
             if node in self.formulas.names and self.formulas.is_idle(node, axis):
                 continue
             word = self.words(node, axis, known)[0] if with_words and type(place) is Number else ""
-            places.append(Math("word", word) if word else notation.write(place))
+            places.append(Math("word", word) if word else self._notation(with_words).write(place))
         name, link = self.name(node), self._link(read) if with_words else None
         if places:
             return Math("indexed", parts=(Math("name", name), *places), link=link)
@@ -144,7 +142,7 @@ def answer(value: complex) -> str:
 
 
 def _equation(notation: Notation, left: Expr, right: Expr) -> Math:
-    return row(replace(notation.write(left), link=None), operator("="), notation.value(right))
+    return row(notation.write(left)._replace(link=None), operator("="), notation.value(right))
 
 
 def _operands(*exprs: Expr) -> Iterator[Read]:
@@ -157,12 +155,12 @@ def _operands(*exprs: Expr) -> Iterator[Read]:
 
 
 def _cell(read: Read) -> tuple[int, ...] | None:
-    return _known(read) if all(type(place) is Number for place in read.index) else None
+    return _known(read) if {Number}.issuperset(map(type, read.index)) else None
 
 
 def _known(read: Read) -> tuple[int, ...]:
     """The index, with -1 for what is still a letter."""
-    return tuple(int(place.value) if type(place) is Number else -1 for place in read.index)
+    return tuple([int(place.value) if type(place) is Number else -1 for place in read.index])
 
 
 def _is_short(series: Series) -> bool:

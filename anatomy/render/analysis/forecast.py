@@ -1,6 +1,7 @@
 """Draws the next token's probabilities as bars, and the random draw as a point on a line."""
 
 from collections.abc import Collection
+from functools import lru_cache
 
 from anatomy.analysis.results import Bar, Forecast
 from anatomy.catalogue import Language, say
@@ -33,14 +34,20 @@ def bars(forecast: Forecast, lang: Language, hidden: Collection[Cell] = ()) -> M
     return join(
         None if forecast.final else notice(say(lang, "generate.no_step")),
         table(head, rows, "decoding-bars"),
-        caption(
-            tag("span", tag("code", local(step)), " ", about, class_="decoding-key")
-            for step in (*forecast.steps, forecast.final)
-            if not forecast.is_edited and (about := meaning(step, lang))
-        ),
+        _key(() if forecast.is_edited else (*forecast.steps, forecast.final), lang),
     )
 
 
+@lru_cache(maxsize=4)  # like the titles, it stays the same while a slider moves
+def _key(steps: tuple[str, ...], lang: Language) -> Markup:
+    return caption(
+        tag("span", tag("code", local(step)), " ", about, class_="decoding-key")
+        for step in steps
+        if (about := meaning(step, lang))
+    )
+
+
+@lru_cache(maxsize=16)
 def _title(step: str) -> Markup:
     return step_link(step, step.removeprefix("decoder."))
 
