@@ -12,7 +12,8 @@ REPEATS = 21
 KINDS = {
     "click": "Click in the same heatmap",
     "elsewhere": "Click in another heatmap",
-    "sudden": "Click with no pointing first",
+    "sudden": "Click in the same heatmap with no pointing first",
+    "jump": "Click in another heatmap with no pointing first",
     "stage": "Stage",
     "sentence": "Sentence",
 }
@@ -58,6 +59,7 @@ HELPERS = """() => {
         click: (n) => fire(cell(n), MouseEvent, "click"),
         elsewhere: (n) => fire(otherCell(n), MouseEvent, "click"),
         sudden: (n) => kinds.click(n),
+        jump: (n) => kinds.elsewhere(n),
         stage: (n) => fire($(`.${["qkv", "ffn", "attention"][n % 3]}-node`), MouseEvent, "click"),
         sentence: () => $("#text").form.requestSubmit(),
         slider: () => fire(slider(), Event, "input"),
@@ -71,6 +73,12 @@ HELPERS = """() => {
             const clientX = n % 2 ? 320 : 280;
             fire($("#world"), PointerEvent, "pointermove", { ...pointer, clientX });
             fire($("#world"), PointerEvent, "pointerup", { ...pointer, clientX });
+        },
+        slide(n) {
+            const target = $("[data-step=attn] [data-cell]"), clientX = n % 16 < 8 ? 290 : 510;
+            fire(target, PointerEvent, "pointerdown", { ...pointer, clientX: 400 });
+            fire(target, PointerEvent, "pointermove", { ...pointer, clientX });
+            fire(target, PointerEvent, "pointerup", pointer);
         },
         zoom: (n) =>
             fire($("#world"), WheelEvent, "wheel", { ...pointer, deltaY: n % 2 ? 60 : -60 }),
@@ -130,13 +138,17 @@ def begin(page: Any, tokens: int) -> None:
     page.evaluate("act('sentence', 41)")
 
 
+def within_a_frame(page: Any, kind: str, what: str) -> Row:
+    whole, _ = timed(page, kind)
+    return Row(what, f"{whole:.1f} ms", "within a frame", whole <= FRAME_MS)
+
+
 def speed(page: Any, tokens: int) -> list[Row]:
     begin(page, tokens)
-    rows = []
-    for kind in ("hover", "pan", "zoom"):
-        whole, _ = timed(page, kind)
-        what = f"{kind.title()}, {tokens} tokens"
-        rows.append(Row(what, f"{whole:.1f} ms", "within a frame", whole <= FRAME_MS))
+    rows = [
+        within_a_frame(page, kind, f"{kind.title()}, {tokens} tokens")
+        for kind in ("hover", "pan", "zoom")
+    ]
     for kind, what in KINDS.items():
         rows.append(against_browser(page, kind, f"{what}, {tokens} tokens"))
     return rows
@@ -182,6 +194,8 @@ def main() -> None:
     with opened("lang=ja", init_script=WATCH_WASM) as page:
         page.evaluate(HELPERS)
         rows = [*speed(page, 64), *speed(page, 5)]
+        begin(page, 64)
+        rows.append(within_a_frame(page, "slide", "Drag a large heatmap's window, 64 tokens"))
         visit(page, "preset=japanese-gpt&view=generate")
         rows.append(against_browser(page, "slider", "Temperature slider"))
         report("Interaction", rows)
