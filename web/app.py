@@ -105,7 +105,8 @@ def tell(message: str | AnatomyError, kind: str = "error") -> None:
 def spawn(work: Coroutine[Any, Any, object], at_once: bool = False) -> None:
     """The page is busy from this instant until `work` ends. Bad input becomes a message.
 
-    `at_once` starts it within the event, for one that leaves the browser nothing more to do.
+    `at_once` starts it within the event, for one that leaves the browser nothing more to do. It
+    never overtakes earlier work, whose controls it might redraw before they have been read.
     """
 
     async def run() -> None:
@@ -120,7 +121,8 @@ def spawn(work: Coroutine[Any, Any, object], at_once: bool = False) -> None:
             dom.count_task(-1)
 
     dom.count_task(1, quietly=True)
-    eagerness: dict[str, Any] = {"eager_start": at_once and asyncio.current_task() is None}
+    is_first = not _running and asyncio.current_task() is None
+    eagerness: dict[str, Any] = {"eager_start": at_once and is_first}
     task = asyncio.Task(run(), loop=asyncio.get_running_loop(), **eagerness)
     if not task.done():
         dom.count_task(0)

@@ -16,6 +16,7 @@ def connect() -> None:
         "input": _change,
         "submit": _submit,
         "keydown": _key,
+        "pointerdown": _press,
         "pointerover": _hover,
         "focusin": _hover,
         "dragover": _drag_over,
@@ -108,6 +109,12 @@ def _move_focus(cell: Any, down: int, right: int) -> None:
         neighbour.setAttribute("tabindex", "0")
         neighbour.focus()
         cell.removeAttribute("tabindex")
+
+
+def _press(event: Any) -> None:
+    """A finger gives a slider no focus, which is what keeps it through a redraw."""
+    if event.target.matches("input[type=range]"):
+        event.target.focus(dom.options(preventScroll=True))
 
 
 def _hover(event: Any) -> None:

@@ -122,6 +122,15 @@ def test_a_click_straight_after_typing_a_setting_is_not_lost(page):
     )
 
 
+def test_a_setting_typed_just_before_a_slider_is_pressed_is_not_lost(page):
+    visit(page, GPT)
+    page.fill("#decoding-temperature", "")
+    page.keyboard.type("2")
+    click(page, "#decoding-top_k-slider", position={"x": 2, "y": 8})
+    assert (float(keys(page)["temperature"]), keys(page)["top_k"]) == (2, "1")
+    assert page.input_value("#decoding-temperature") == "2"
+
+
 def test_tokens_chosen_by_hand_lead_back_to_their_steps(page):
     visit(page, f"{GPT}&temperature=0.5")
     click(page, ".decoding-bars .chip:text-is('猫')")
