@@ -10,17 +10,20 @@ from anatomy.views import Math, MathKind
 _TALL = ("fraction", "big", "cases")
 _COMMA = tag("mo", ",", rspace="0.15em")
 _BREAK = tag("wbr")
+_LIST_COMMA = Math("operator", ",")
 
 
 @lru_cache(maxsize=32)  # a general form comes back with every click in its matrix
 def typeset(math: Math) -> Markup:
-    """One `<math>` for each stretch between operators, since browsers do not wrap MathML."""
+    """One `<math>` for each stretch that a line may end after: browsers do not wrap MathML."""
     pieces: list[list[Math]] = [[]]
     for item in _flattened(math):
         is_infix = item.kind == "operator" and item.text in ("=", "+", "−", "/")
         if is_infix and pieces[-1] and pieces[-1][-1].kind != "operator":
             pieces.append([])
         pieces[-1].append(item)
+        if item is _LIST_COMMA:
+            pieces.append([])
     maths = (
         tag(
             "math",
@@ -40,6 +43,10 @@ def _flattened(math: Math) -> Iterator[Math]:
         yield Math("note", math.text[:1])
         yield from (item for part in math.parts for item in _flattened(part))
         yield Math("note", math.text[1:])
+    elif math.kind == "function" and len(math.parts) > 3 and not (math.link or _is_tall(math)):
+        yield Math("note", f"{math.text}(")
+        yield from [item for part in math.parts for item in (_LIST_COMMA, part)][1:]
+        yield Math("note", ")")
     else:
         yield math
 

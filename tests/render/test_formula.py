@@ -20,6 +20,12 @@ def test_a_root_and_a_fraction_are_typeset():
     assert "<msqrt><msub><mi>d</mi><mi>k</mi></msub></msqrt></mfrac>" in typeset(general)
 
 
+def test_a_long_list_can_wrap_after_each_comma():
+    listed = Math("function", "max", tuple(Math("number", str(n)) for n in range(5)))
+    pieces = [piece.striptags() for piece in typeset(listed).split("<wbr>")]
+    assert pieces == ["max(0,", "1,", "2,", "3,", "4)"]
+
+
 @pytest.mark.parametrize("step", RUN.steps)
 def test_every_board_is_well_formed(step):
     derived = RUN.explain(step, *[0] * RUN[step].ndim).board
