@@ -102,8 +102,8 @@ def _scroll(scene: Scene, last: Scene | None) -> None:
     """A new board or tab starts at its top, and a narrow screen shows the lit box and tab."""
     if last and last.state.selection != scene.state.selection:
         dom.get("board").scrollTop = 0
-        if scene.state.selection and dom.window.scrollY:  # a phone, scrolled down to its lesson
-            dom.get("stage").scrollIntoView(dom.options(block="nearest"))
+        if scene.state.selection:
+            show_stage()
     if last and last.state.view != scene.state.view:
         dom.get("view").scrollTop = 0
     lit = dom.get("map").querySelector("[aria-current]:not(.block-node)")
@@ -111,6 +111,12 @@ def _scroll(scene: Scene, last: Scene | None) -> None:
         _centre(dom.get("map"), lit)
     if not last or last.state.view != scene.state.view:
         _centre(dom.get("tabs"), dom.get(f"tab-{scene.state.view}"))
+
+
+def show_stage() -> None:
+    """For a phone that is scrolled down to its lesson."""
+    if dom.window.scrollY:
+        dom.get("stage").scrollIntoView(dom.options(block="nearest"))
 
 
 def _centre(bar: Any, item: Any) -> None:

@@ -75,6 +75,12 @@ class Visit:
             return "away"
         return "visiting" if any(same_run(setup, scene) for scene in self.tour) else "away"
 
+    def has_home_text(self, setup: Setup) -> bool:
+        """Whether this is the lesson's own run, but for any edits to its model."""
+        home = self.sheet.home
+        is_same_preset = setup.design.preset == home.design.preset
+        return is_same_preset and same_run(setup, replace(home, design=setup.design))
+
     def led_to(self, scenes: Iterable[str]) -> "Visit":
         setups = (self.stop(name).setup for name in scenes if name != HOME)
         return replace(self, tour=tuple(dict.fromkeys((*self.tour, *setups))))

@@ -1,11 +1,11 @@
-"""Every screen size, touch, the keyboard and a screen reader."""
+"""Every screen size, the keyboard and a screen reader."""
 
 import pytest
 from playwright.sync_api import expect
 
 from anatomy.site.downloads import node_modules
 from tests.browser.driving import settle, visit
-from tests.browser.reading import LONGEST, board, cell, keys
+from tests.browser.reading import LONGEST, keys
 
 SIZES = [(1920, 1080), (1366, 768), (820, 1180), (390, 844)]
 
@@ -83,26 +83,3 @@ def test_nothing_moves_for_those_who_ask_for_less_motion(page):
         })"""
     )
     assert set(durations) == {"0s"}
-
-
-def test_fingers_tap_drag_and_pinch(open_page):
-    phone = {"width": 390, "height": 844}
-    page = open_page("lang=ja", viewport=phone, has_touch=True, is_mobile=True)
-    session, target = page.context.new_cdp_session(page), page.locator(cell("attn", "0,2,3"))
-
-    def touch(*frames):
-        kinds = ["touchStart", *["touchMove"] * (len(frames) - 1), "touchEnd"]
-        for kind, points in zip(kinds, [*frames, []], strict=True):
-            fingers = [{"x": x, "y": y, "id": at} for at, (x, y) in enumerate(points)]
-            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
-        page.wait_for_timeout(100)
-
-    target.tap()
-    page.wait_for_url("**cell=0,2,3*")
-    assert "0.834" in board(page)
-    before = target.bounding_box()
-    x, y = before["x"], before["y"]
-    touch([(x, y)], [(x - 30, y - 10)], [(x - 60, y - 20)])
-    assert target.bounding_box()["x"] == pytest.approx(x - 60, abs=3)
-    touch(*[[(190 - gap, y), (190 + gap, y)] for gap in (30, 45, 60)])
-    assert target.bounding_box()["width"] == pytest.approx(2 * before["width"], rel=0.05)

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import anatomy
+from tests.browser import editing
 from tests.browser.driving import settle, visit
 from tests.browser.reading import LONGEST, board, cell, heatmaps, keys, press
 
@@ -166,6 +167,20 @@ def test_a_clicker_reveals_the_board_line_by_line_and_then_moves_on(page):
     page.keyboard.press("Escape")
     settle(page)
     assert "Q" in heatmaps(page) and lines.count() >= 3
+
+
+def test_a_lecture_beside_the_editor_keeps_its_buttons_still_and_its_formulas_whole(open_page):
+    page = open_page("lesson=7&lecture=matrix&lang=ja")
+    editing.open_editor(page)
+    place = box(page, "#line-on")
+    for _ in range(3):
+        page.mouse.click(place["x"] + 20, place["y"] + 10)
+        settle(page)
+    expect(page.locator(".board-line:visible")).to_have_count(4)
+    expect(page.locator(".board-value")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.getElementById('board').scrollTop") > 0
+    cut = "(lines) => lines.filter((line) => line.scrollWidth > line.clientWidth).length"
+    assert page.eval_on_selector_all(".board-math", cut) == 0
 
 
 def test_a_heatmap_is_saved_as_csv_svg_and_png(page):

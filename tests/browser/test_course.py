@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import expect
 
 import anatomy
 from anatomy import examples
@@ -204,6 +205,21 @@ def test_an_edit_changes_a_lessons_numbers_and_strikes_out_what_it_makes_false(s
     click(page, "[data-action='course.back']")
     assert "0.912" in page.inner_text("#lesson")
     assert page.locator("#lesson .course-false").count() == 0
+
+
+def test_a_lessons_frames_outlast_a_reload_but_not_another_sentence(open_page):
+    page = open_page("lesson=7&lang=en")
+    frames = page.locator("#canvas .pointed")
+    count = frames.count()
+    assert count > 0 and "preset=" in page.url
+    page.reload()
+    expect(frames).to_have_count(count, timeout=30_000)
+    settle(page)
+    visit(page, "preset=japanese-mini&text=私は猫が好き&step=attn&lesson=7&lang=en")
+    page.reload()
+    page.wait_for_selector("#course-title")
+    settle(page)
+    assert frames.count() == 0
 
 
 def test_the_guide_and_the_worksheet_print_without_the_page(shared_page):

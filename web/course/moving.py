@@ -9,7 +9,7 @@ from anatomy.course.script import HOME, REAL, Scene
 from anatomy.course.settings import VIEW_KEYS
 from anatomy.render.markup import Markup
 from anatomy.views import Design, Region, Setup
-from web import app, dom
+from web import app, dom, paint
 from web.course import CLOSED, KEYS, reading, shelves, student
 from web.course.reading import Open
 from web.state import State
@@ -152,6 +152,7 @@ async def on_follow(element: Any) -> None:
         return
     if fact.kind == "scene":
         await app.update(**_arrival(open, fact.text, app.state))
+        paint.show_stage()
         return
     reads = [fact.reads[int(operand)]] if operand else fact.reads
     if reads:
@@ -164,6 +165,8 @@ async def on_follow(element: Any) -> None:
             hidden=open.hidden(setup),
             **_looking_at(reads[0].region),
         )
+        if fact.kind != "value":  # whose working appears in the lesson itself
+            paint.show_stage()
     if dom.get("course-working"):
         working = panel.working(span, id, fact, app.state.lang)
         dom.put("course-working", working if fact.kind == "value" else Markup())

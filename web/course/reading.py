@@ -10,7 +10,7 @@ from anatomy.course.script import HOME
 from anatomy.course.visit import Visit
 from anatomy.errors import AnatomyError
 from anatomy.render.markup import Markup
-from anatomy.views import Cell, Setup
+from anatomy.views import Cell, Region, Setup
 from web import app, dom
 from web.course import CLOSED, KEYS, shelves, student
 from web.state import State
@@ -92,6 +92,7 @@ async def draw(old: State, state: State) -> None:
     try:
         item = await shelves.find(name, state)
         found = current if current and _is_current(item, state) else None
+        is_reopened = found is None
         if found is None:  # after a reload or Back, the page may be at any of its scenes
             found = await opened(item, state)
             found.visit = found.visit.led_to(found.visit.sheet.stops)
@@ -107,7 +108,11 @@ async def draw(old: State, state: State) -> None:
         if found.visit.whereabouts(setup) == "home":
             found.visit = replace(found.visit, tour=())
         before, after = ((named(s), s.setup.design.preset, s.setup.text) for s in (old, state))
-        await show(is_elsewhere=state.pointed is old.pointed and before != after)
+        is_elsewhere = state.pointed is old.pointed and before != after  # their run has gone
+        pointed = () if is_elsewhere else state.pointed
+        if is_reopened and not pointed and found.visit.has_home_text(setup):
+            pointed = found.visit.pointed(HOME)
+        await show(pointed)
 
 
 async def _offer(state: State) -> None:
@@ -118,8 +123,8 @@ async def _offer(state: State) -> None:
         dom.put("lesson", panel.offer(await shelves.sheet(first, "", state), state.lang))
 
 
-async def show(is_elsewhere: bool = False) -> None:
-    """`is_elsewhere`: the cells that are pointed at belong to a run that has gone."""
+async def show(pointed: tuple[Region, ...] | None = None) -> None:
+    """Without `pointed`, the frames stay on the cells that have them."""
     open, state, setup = current, app.state, on_page()
     if open is None:
         return
@@ -132,7 +137,8 @@ async def show(is_elsewhere: bool = False) -> None:
         await shelves.related(open.item, state),
     )
     dom.put("lesson", panel.panel(open.visit.sheet, situation, state.lang))
-    await _mark(state, hidden=open.hidden(setup), pointed=() if is_elsewhere else state.pointed)
+    pointed = state.pointed if pointed is None else pointed
+    await _mark(state, hidden=open.hidden(setup), pointed=pointed)
 
 
 async def _mark(state: State, **marks: object) -> None:
