@@ -145,6 +145,14 @@ def test_work_from_an_earlier_release_keeps_its_text_even_if_it_no_longer_runs(s
     assert text(shared_page) == "x = 12" and shared_page.is_visible("#editing-problem")
 
 
+def test_unedited_work_in_japanese_is_shared_as_a_plain_address(open_page):
+    page = open_page("text=私は猫が好き&step=attn&cell=0,0,2")
+    press(page, "share")
+    link = page.input_value("#editing-link")
+    assert link.isascii() and page.is_visible("#editing-qr")
+    assert open_page(link.partition("#")[2]).input_value("#text") == "私は猫が好き"
+
+
 def test_a_link_opens_the_teachers_own_lesson_and_restore_keeps_it(shared_page):
     lesson = (PRESETS / "lessons" / "en" / "07-softmax.md").read_text("utf-8")
     lesson = re.sub("(?m)^# .*", "# My own lesson", lesson)

@@ -1,7 +1,9 @@
 """The Share dialog: the link and its QR code, files, and the work saved in this browser."""
 
 import re
+from string import punctuation
 from typing import Any
+from urllib.parse import quote
 
 from js import Date
 
@@ -29,7 +31,8 @@ def _url() -> str:
     work = _work()
     site: str = dom.window.location.href.partition("#")[0]
     if Saved(work).is_blank:
-        return site + address.write(app.state.with_keys(work=None), app.shown().shorten)
+        fragment = address.write(app.state.with_keys(work=None), app.shown().shorten)
+        return site + quote(fragment, safe=punctuation)  # mail and QR readers need ASCII
     return f"{site}#share={to_link(work)}"
 
 
