@@ -9,7 +9,7 @@ from anatomy.render import design as design_renderer
 from anatomy.render import stages
 from anatomy.render.heatmap import commas
 from anatomy.views import Cell, Index
-from web import address, app, dom, framing
+from web import address, app, dom, focus, framing
 from web.scene import whole
 from web.worker import ask
 
@@ -64,7 +64,7 @@ async def _follow(element: Any) -> None:
     had_focus = bool(element.closest("#derivation"))
     await app.update(step=step, cell=index, stage=stage, view="")
     if had_focus:  # the link is gone, and the keyboard should stay with the board
-        dom.get("board").focus(dom.options(preventScroll=True))
+        focus.give(dom.get("board"))
 
 
 @app.action("stage")

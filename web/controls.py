@@ -25,6 +25,15 @@ def connect() -> None:
     for event in ("input", "compositionend"):
         for slot in _SLOTS:
             dom.listen(dom.get(slot), event, _typed)
+    dom.listen(dom.get("sentences"), "keydown", _open_samples)
+
+
+def _open_samples(event: Any) -> None:
+    """The closed list always shows its title, so an arrow key could reach only the first sample."""
+    box = event.target
+    if box.id == "sample" and event.key in ("ArrowDown", "ArrowUp") and hasattr(box, "showPicker"):
+        event.preventDefault()
+        box.showPicker()
 
 
 def _typed(event: Any) -> None:

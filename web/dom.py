@@ -12,11 +12,15 @@ from pyodide.ffi import JsException, create_proxy, to_js
 
 from anatomy.errors import AnatomyError
 from anatomy.render.markup import Markup, join, tag
+from web import focus
 
 __all__ = ["document", "window"]
 
 # Every site of a GitHub account shares one origin, and so one storage.
 STORAGE_PREFIX = f"anatomy:{window.location.pathname.removesuffix('index.html')}:"
+
+# A box that a finger has left still counts as :active.
+_IN_USE = ":is(button, input:focus, select:focus)[id]:active, [id][data-keep]:focus"
 
 _by_id, _root = document.getElementById, document.documentElement.dataset
 _tasks = 0
@@ -65,13 +69,11 @@ def put(id_: str, markup: Markup, is_alike: bool = False) -> bool:
     fingerprint = f"{hash(utf8)} {zlib.crc32(utf8)}"
     if getattr(element, "fingerprint", None) == fingerprint:
         return False
-    focused = document.activeElement.id
-    in_use = element.querySelector(":is(button, input, select)[id]:active, [id][data-keep]:focus")
-    # Even a moment's removal of a control would end a drag.
-    (shell.patch if is_alike or in_use else shell.fill)(element, to_js(utf8), in_use)
+    in_use = element.querySelector(_IN_USE)
+    with focus.kept(element):
+        # Even a moment's removal of a control would end a drag.
+        (shell.patch if is_alike or in_use else shell.fill)(element, to_js(utf8), in_use)
     element.fingerprint = fingerprint
-    if focused and document.activeElement.id != focused and (again := get(focused)):
-        again.focus(options(preventScroll=True))
     return True
 
 

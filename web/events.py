@@ -3,7 +3,7 @@
 from typing import Any
 
 from anatomy.errors import FormatError
-from web import address, app, cells, dom, gestures, history, hovering, lecture, panels
+from web import address, app, cells, dom, focus, gestures, history, hovering, lecture, panels
 
 _FIELDS = ("INPUT", "SELECT", "TEXTAREA")
 _COMPOSING = 229  # Safari's only sign that an Enter merely ended an IME's composition
@@ -81,7 +81,7 @@ def _key(event: Any) -> None:
     # A click on a cell leaves the focus on the canvas, and the arrow keys go on from that cell.
     if key in cells.MOVES and target.id == "canvas":
         target = target.querySelector("[aria-selected]") or target
-        target.focus(dom.options(preventScroll=True))
+        focus.give(target)
     is_native = target.closest("button, summary, a[href]")
     if app.state.lecture and not dom.get("dialog").open and lecture.press(key, event.shiftKey):
         event.preventDefault()
@@ -114,7 +114,7 @@ def _move_focus(cell: Any, down: int, right: int) -> None:
 def _press(event: Any) -> None:
     """A finger gives a slider no focus, which is what keeps it through a redraw."""
     if event.target.matches("input[type=range]"):
-        event.target.focus(dom.options(preventScroll=True))
+        focus.give(event.target)
 
 
 def _hover(event: Any) -> None:

@@ -9,7 +9,7 @@ from anatomy.errors import SettingError
 from anatomy.render import board, export
 from anatomy.render.markup import join, tag
 from anatomy.views import Grid, Window
-from web import app, dom
+from web import app, dom, focus
 from web.worker import ask
 
 _PICTURE = 64  # rows and columns; a larger matrix is pictured through its window
@@ -23,6 +23,7 @@ async def _export(button: Any) -> None:
     state, figure = scene.state, scene.figures[scene.current]
     grid, (rows, columns) = figure.grid, figure.shape
     dom.get("export").open = False
+    focus.give(dom.get("export").querySelector("summary"))
     if kind == "csv" and rows * columns > _TABLE:
         raise SettingError("page.error.export", cells=f"{rows * columns:,}", limit=f"{_TABLE:,}")
     if kind == "csv" or max(rows, columns) <= _PICTURE:

@@ -29,7 +29,9 @@ async def _turn(by: int) -> None:
     if 1 <= _revealed + by <= len(lines):
         _revealed += by
         _veil()
-        lines[_revealed - 1].scrollIntoView(dom.options(block="nearest"))
+        line, heading = lines[_revealed - 1], dom.get("derivation").querySelector(".board-heading")
+        line.style.scrollMarginTop = f"{heading.offsetHeight + 12}px"  # which is pinned over it
+        line.scrollIntoView(dom.options(block="nearest"))
     else:
         await playback.advance(by)
 

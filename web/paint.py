@@ -7,7 +7,7 @@ from anatomy.catalogue import say
 from anatomy.render.heatmap import commas, size
 from anatomy.render.markup import Markup
 from anatomy.views import Cell, Region
-from web import bars, camera, dom, screen
+from web import bars, camera, dom, focus, screen
 from web.scene import Scene
 
 
@@ -165,7 +165,7 @@ def _select(cell: Cell | None, takes_focus: bool) -> Any:
         element.setAttribute("aria-selected", "true")
         element.setAttribute("tabindex", "0")
         if takes_focus:
-            element.focus(dom.options(preventScroll=True))
+            focus.give(element)
         if stop != element:
             stop.removeAttribute("tabindex")
     return element

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from anatomy.site.downloads import node_modules
+from tests.browser import editing
 from tests.browser.driving import settle, visit
 from tests.browser.reading import LONGEST, keys
 
@@ -14,6 +15,10 @@ SIZES = [(1920, 1080), (1366, 768), (820, 1180), (390, 844)]
 def page(shared_page):
     yield shared_page
     shared_page.set_viewport_size({"width": 1366, "height": 768})
+
+
+def has_focus(page, selector):
+    return page.evaluate("(s) => document.activeElement.matches(s)", selector)
 
 
 @pytest.mark.parametrize(("width", "height"), SIZES)
@@ -59,7 +64,7 @@ def test_the_keyboard_alone_reaches_a_stage_a_cell_and_an_operand(page):
     def tab_to(selector):
         for _ in range(60):
             page.keyboard.press("Tab")
-            if page.evaluate("(s) => document.activeElement.matches(s)", selector):
+            if has_focus(page, selector):
                 page.keyboard.press("Enter")
                 return settle(page)
         pytest.fail(f"Tab never reached {selector}")
@@ -71,6 +76,41 @@ def test_the_keyboard_alone_reaches_a_stage_a_cell_and_an_operand(page):
     assert (keys(page)["step"], keys(page)["cell"]) == ("Q", "0,0,0")
     tab_to('#derivation [data-link-step$=".X"]')
     assert keys(page)["step"] == "X"
+
+
+def test_the_focus_keeps_its_place_when_its_control_is_replaced_or_disabled(page):
+    visit(page, "preset=japanese-gpt&text=私は&view=generate&lang=en")
+    page.fill("#decoding-seed", "7")
+    page.keyboard.press("Tab")
+    settle(page)
+    assert keys(page)["draw_seed"] == "7" and has_focus(page, ".decoding-scroll")
+    for button in ("next", "back"):
+        page.press(f"#decoding-{button}", "Enter")
+        settle(page)
+    assert page.is_disabled("#decoding-back") and has_focus(page, "#view button")
+
+
+def test_arrow_keys_reach_every_sample_sentence(page):
+    visit(page, "lang=en")
+    page.focus("#sample")
+    page.keyboard.press("ArrowDown")
+    assert page.locator("#sample:open").count() == 1
+    page.keyboard.press("Escape")
+
+
+def test_tabbing_past_the_editor_changes_no_code(open_page):
+    page = open_page("lang=en")
+    editing.open_editor(page)
+    before = editing.text(page)
+    page.focus("#editing-bar > button")
+    page.keyboard.press("Tab")
+    assert has_focus(page, ".cm-content")
+    page.keyboard.press("Tab")
+    assert has_focus(page, "#editing-run") and editing.text(page) == before
+
+    page.locator(".cm-line", has_text="attn = softmax").click()
+    page.keyboard.press("Tab")
+    assert "        attn = softmax" in editing.text(page)
 
 
 def test_nothing_moves_for_those_who_ask_for_less_motion(page):

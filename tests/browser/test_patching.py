@@ -38,6 +38,16 @@ def test_a_control_in_use_stays_put_whatever_changes_around_it(shared_page, seco
     assert shared_page.evaluate(TWO_PICTURES, [first, second]) == [True, value, second]
 
 
+def test_a_patched_list_with_no_marked_option_shows_its_first(shared_page):
+    patch = """(markup) => {
+        const slot = document.createElement("div"), bytes = new TextEncoder().encode(markup);
+        shell.fill(slot, bytes);
+        shell.patch(slot, bytes);
+        return slot.firstChild.value;
+    }"""
+    assert shared_page.evaluate(patch, "<select><option>a<option>b</select>") == "a"
+
+
 def test_a_board_made_ready_under_the_pointer_is_not_shown_for_another_sentence(shared_page):
     page, text = shared_page, "私は猫が好き"
     visit(page, "step=attn&lang=en")

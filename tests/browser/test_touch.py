@@ -26,6 +26,18 @@ def touch(page, *frames):
     settle(page)
 
 
+def type_in(page, box, text):
+    tap(page, box)
+    page.keyboard.press("Control+A")
+    page.keyboard.type(text)
+
+
+def tap(page, selector):
+    page.locator(selector).scroll_into_view_if_needed()
+    box = page.locator(selector).bounding_box()
+    touch(page, [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)])
+
+
 def slide(page, name, start, stop):
     """Drags a slider between two shares of its length."""
     box = page.locator(f"#decoding-{name}-slider").bounding_box()
@@ -56,11 +68,23 @@ def test_a_finger_drags_a_slider_all_the_way_with_the_bars_in_view(open_phone):
     expect(page.locator(".decoding-bar").nth(2)).to_be_in_viewport(ratio=1)
 
 
+def test_a_box_that_a_finger_has_left_shows_what_is_in_use(open_phone):
+    page = open_phone(GPT)
+    type_in(page, "#decoding-word", "猫")
+    type_in(page, "#decoding-seed", "50")
+    tap(page, "#decoding-reseed")
+    assert page.input_value("#decoding-seed") == keys(page)["draw_seed"] == "51"
+    assert page.input_value("#decoding-word") == "猫"
+
+    tap(page, "#tab-embeddings")
+    type_in(page, "#decoding-a", "猫")
+    tap(page, "#tab-embeddings")
+    assert keys(page)["a"] == "猫"
+
+
 def test_touching_a_slider_applies_what_was_typed_in_a_box(open_phone):
     page = open_phone(GPT)
-    page.tap("#decoding-temperature")
-    page.keyboard.press("Control+A")
-    page.keyboard.type("2")
+    type_in(page, "#decoding-temperature", "2")
     slide(page, "top_k", 1, 0)
     assert (float(keys(page)["temperature"]), keys(page)["top_k"]) == (2, "1")
     assert page.input_value("#decoding-temperature") == "2"

@@ -76,14 +76,18 @@ def _layout(state: State, outline: Outline, forecast: Forecast) -> Markup:
         draw = Markup()
     else:
         draw = forecast_view.line(forecast, lang)
+    draft = box.value if (box := dom.get("decoding-word")) else None
     any_word = tag(
         "form",
         tag("label", say(lang, "generate.any_word"), for_="decoding-word"),
-        tag("input", id="decoding-word", autocapitalize="off", required=True, data_keep=True),
+        tag(
+            "input", id="decoding-word", value=draft, autocapitalize="off", required=True,
+            data_keep=True,
+        ),
         tag("button", say(lang, "generate.append"), disabled=forecast.stop is not None),
         class_="row",
         data_action="decoding.word",
-    )
+    )  # fmt: skip
     bars = [
         forecast_view.bars(forecast, lang, state.hidden),
         caption(say(lang, "generate.hint")),

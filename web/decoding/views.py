@@ -9,7 +9,7 @@ from anatomy.render.analysis import depth, embeddings, heads, overview
 from anatomy.render.markup import Markup, join, tag
 from anatomy.sampling import check_whole
 from anatomy.views import Outline, Stack
-from web import app
+from web import app, dom
 from web.decoding.common import fetch, field, or_reason, selector, set_keys
 from web.state import State
 
@@ -70,10 +70,11 @@ async def show_embeddings(state: State, outline: Outline) -> Markup:
         found = await fetch(analysis.explore, state.setup, stack, words, _dim(state), state.lang)
         return embeddings.html(found, state.lang, state.hidden)
 
+    typing = {"autocapitalize": "off", "data_action": "decoding.words", "data_keep": True}
     fields = (
         field(
             say(state.lang, "embeddings.word", letter=letter),
-            tag("input", id=f"decoding-{letter}", name=letter, value=word, autocapitalize="off"),
+            tag("input", id=f"decoding-{letter}", name=letter, value=word, **typing),
         )
         for letter, word in zip(_LETTERS, boxes, strict=True)
     )
@@ -83,8 +84,8 @@ async def show_embeddings(state: State, outline: Outline) -> Markup:
 
 
 @app.action("decoding.words")
-async def set_words(form: Any) -> None:
-    words = {letter: form.elements.namedItem(letter).value.strip() or None for letter in _LETTERS}
+async def set_words(_: Any) -> None:
+    words = {letter: dom.get(f"decoding-{letter}").value.strip() or None for letter in _LETTERS}
     await set_keys(**words)
 
 

@@ -10,6 +10,7 @@ from anatomy.work.diff import changed_span
 
 _LINE_CLASSES = ("editing-step", "editing-pointed", "editing-failed")
 _STRAY_SPACES = RegExp.new("[\u00a0\u3000]")  # left by an IME or a word processor
+_UNTIL_A_KEY = 10**9  # milliseconds in which Tab leaves the editor; any other key ends them
 
 
 def _js(value: object) -> Any:
@@ -73,6 +74,12 @@ class Editor:
                 dropped(files)
             return bool(files)
 
+        def arrive(_: Any, view: Any) -> bool:
+            """Someone who is only tabbing past must not indent a line, perhaps out of sight."""
+            view.setTabFocusMode(False if view.dom.matches(":active") else _UNTIL_A_KEY)
+            return False
+
+        handlers = {"drop": create_proxy(drop), "focus": create_proxy(arrive)}
         keys = [{"key": key, "run": create_proxy(run_key)} for key in ("Ctrl-Enter", "Meta-Enter")]
         gutter = {
             "markers": create_proxy(lambda view: view.state.field(self._icons.field)),
@@ -92,7 +99,7 @@ class Editor:
             cm.syntaxHighlighting(cm.classHighlighter),
             cm.EditorView.lineWrapping,
             cm.EditorView.updateListener.of(create_proxy(self._updated)),
-            cm.EditorView.domEventHandlers(_js({"drop": create_proxy(drop)})),
+            cm.EditorView.domEventHandlers(_js(handlers)),
             self._icons.field,
             *(marks.field for marks in self._lines.values()),
             *(cm.EditorView.decorations.from_(marks.field) for marks in self._lines.values()),
@@ -120,7 +127,9 @@ class Editor:
         at = _units(self.text[:start])
         change = {"from": at, "to": _units(self.text[:stop]), "insert": insert}
         apart = self.cm.isolateHistory.of("full")
-        self.view.dispatch(_js({"changes": change, "annotations": apart}))
+        self.view.dispatch(
+            _js({"changes": change, "annotations": apart, "selection": {"anchor": at}})
+        )
         return text.count("\n", 0, start) + 1
 
     def mark(self, name: str, lines: Iterable[int]) -> None:

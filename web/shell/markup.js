@@ -47,7 +47,7 @@ export function patch(slot, utf8, inUse) {
   if (twin) {
     align(inUse, twin, slot);
     // Half-typed text and a drag survive, but a value that the state changed is shown.
-    const isHeld = inUse.matches(":active") || inUse.defaultValue === twin.defaultValue;
+    const isHeld = inUse.matches("[type=range]:active") || inUse.defaultValue === twin.defaultValue;
     if (isHeld && twin.localName === "input") twin.value = inUse.value;
   }
   morphdom(slot, fresh, {
@@ -57,4 +57,6 @@ export function patch(slot, utf8, inUse) {
       if (old.id) old.fingerprint = undefined; // it may be a slot too: see `put` in web/dom.py
     },
   });
+  // morphdom empties a list in which no option is marked; a browser shows its first.
+  for (const list of slot.querySelectorAll("select")) if (list.selectedIndex < 0) list.selectedIndex = 0;
 }

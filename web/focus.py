@@ -1,0 +1,39 @@
+"""Keeps the focus through a redraw, so that the keyboard never has to find its place again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from js import Array, Object, document
+
+_STOPS = "a[href], button, input, select, textarea, summary, [tabindex='0']"
+_STILL = Object.new()
+_STILL.preventScroll = True
+
+
+def give(element: Any) -> bool:
+    """Without scrolling. False if the element is hidden or disabled."""
+    element.focus(_STILL)
+    return bool(element.matches(":focus:not(:disabled)"))
+
+
+@contextmanager
+def kept(slot: Any) -> Iterator[None]:
+    """It returns to the same id. Failing that, a keyboard's goes to what now has that place."""
+    before = document.activeElement
+    if not slot.contains(before):
+        yield
+        return
+    is_keyboard = before.matches(":focus-visible:not([data-cell])")  # `paint` looks after cells
+    place = _stops().indexOf(before) if is_keyboard else -1
+    yield
+    if before.matches(":focus:not(:disabled)"):
+        return
+    twin = document.getElementById(before.id)
+    if not (twin and give(twin)) and place >= 0:
+        stops = list(_stops())
+        any(map(give, (*stops[place:], *reversed(stops[:place]))))
+
+
+def _stops() -> Any:
+    return Array.from_(document.querySelectorAll(_STOPS))
