@@ -106,7 +106,7 @@ HELPERS = """() => {
     };
 }"""
 
-# The interpreter's memory only ever grows, so its size is the most that Python has needed.
+# The interpreter reserves memory in steps of a fifth. Its peak is the last byte written.
 WATCH_WASM = """{
     window.memories = [];
     const instantiate = WebAssembly.instantiate;
@@ -161,8 +161,8 @@ def memory(page: Any) -> tuple[float, int]:
         page.wait_for_timeout(300)
         session.send("HeapProfiler.collectGarbage")
     heap = session.send("Runtime.getHeapUsage")["usedSize"]
-    wasm = page.evaluate("Math.max(...memories.map((memory) => memory.buffer.byteLength))")
-    return (heap + wasm) / 1e6, session.send("Memory.getDOMCounters")["nodes"]
+    ends = page.evaluate("memories.map((m) => new Uint32Array(m.buffer).findLastIndex(Boolean))")
+    return (heap + 4 * max(ends)) / 1e6, session.send("Memory.getDOMCounters")["nodes"]
 
 
 def growth(what: str, before: tuple[float, int], after: tuple[float, int]) -> Row:
