@@ -7,6 +7,8 @@ from typing import Any
 from js import Array, Object, document
 
 _STOPS = "a[href], button, input, select, textarea, summary, [tabindex='0']"
+# `paint` looks after cells, and a box or a slider in use is never replaced.
+_KEYBOARD = ":focus-visible:not([data-cell], input[data-keep])"
 _STILL = Object.new()
 _STILL.preventScroll = True
 
@@ -24,7 +26,7 @@ def kept(slot: Any) -> Iterator[None]:
     if not slot.contains(before):
         yield
         return
-    is_keyboard = before.matches(":focus-visible:not([data-cell])")  # `paint` looks after cells
+    is_keyboard = before.matches(_KEYBOARD)
     place = _stops().indexOf(before) if is_keyboard else -1
     yield
     if before.matches(":focus:not(:disabled)"):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from anatomy.explain.expression import (
     Apply,
     Expr,
     Given,
-    Index,
     Label,
     Linear,
     Number,
@@ -54,12 +54,13 @@ class Evaluator:
     def value(self, expr: Expr, places: Places, rank: int = 0, active: Any = True) -> Any:
         """`places` have at most `rank` axes. Only cells where `active` holds count as read."""
 
+        if isinstance(expr, Read):
+            return self._read(expr, places, rank, active)
+
         def inner(part: Expr, also: Any = True) -> Any:
             return self.value(part, places, rank, active & also)
 
         match expr:
-            case Read(node, index):
-                return self._read(node, index, inner, active)
             case Number(value) | Series(value=value):
                 return _as_number(value)
             case Var():
@@ -104,11 +105,15 @@ class Evaluator:
         at = _clipped(self.value(expr.at, places, rank, active), len(terms))
         return _as_number(np.take_along_axis(ordered, np.array(at, ndmin=rank + 1), axis=0)[0])
 
-    def _read(self, node: Node, places: Index, inner: Callable[[Expr], Any], active: Any) -> Any:
-        index = tuple(
-            _clipped(place.value if type(place) is Number else inner(place), size)
-            for place, size in zip(places, node.shape, strict=True)
-        )
+    def _read(self, read: Read, places: Places, rank: int, active: Any) -> Any:
+        def along(place: Expr, size: int) -> Any:
+            if type(place) is Var and place.size <= size:
+                return places[place]
+            at = place.value if type(place) is Number else self.value(place, places, rank, active)
+            return _clipped(at, size)
+
+        node = read.node
+        index = tuple(starmap(along, zip(read.index, node.shape, strict=True)))
         if self.cells is not None:
             flat = np.ravel_multi_index(index, node.shape) if index else np.zeros((), int)
             if active is not True:

@@ -1,8 +1,9 @@
 """Draws the paper's figure, lying on its side, from the steps that really ran."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from anatomy.catalogue import Language, say
 from anatomy.render import lettering, stages
@@ -15,8 +16,7 @@ _TOP, _MIDDLE, _BOTTOM = 16, 29, 42  # of its boxes
 _GAP, _CHIP = 15, 26
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     kind: str  # a stage's kind, or "add", "norm" or "step"
     steps: tuple[Entry, ...]
     main: str
@@ -157,43 +157,45 @@ class _Row:
 
     def boxes(self, stage: Stage, step: str) -> Markup:
         """The stage's boxes are tinted, and the one that computes or uses `step` is lit."""
-        parts = []
         shown = [node for node in self.nodes if stage.has(node.main)]
         makers = [node for node in shown if any(each.name == step for each in node.steps)]
         lit = [*makers, *(node for node in shown if step in node.reads()), *shown][:1]
-        for node, label, left, right in zip(
-            self.nodes, self.labels, self.lefts, self.rights, strict=True
-        ):
-            centre, radius = (left + right) / 2, 13 if node.kind == "add" else 3
-            shape = tag(
-                "rect", x=left, y=_TOP, width=right - left, height=_BOTTOM - _TOP, rx=radius
-            )
-            text = "+" if node.kind == "add" else label
-            caption = self._caption(node)
-            parts.append(
-                _button(
-                    shape,
-                    lettering.fitted(text, 13, 110, x=centre, y=_MIDDLE + 4.5),
-                    step=node.main,
-                    label=f"{label} ({node.main})",
-                    kind=node.kind,
-                    is_current=node in lit,
-                    is_shown=node in shown,
-                )
-            )
-            if caption:
-                parts.append(tag("text", caption, class_="caption", x=centre, y=53.5, font_size=10))
-        return join(parts)
+        places = zip(self.nodes, self.labels, self.lefts, self.rights, strict=True)
+        return join(
+            _box(node, label, left, right, node in lit, node in shown, self.lang)
+            for node, label, left, right in places
+        )
 
-    def _caption(self, node: Node) -> str:
-        stack = stack_of(node.main)
-        if node.kind == "embed" and stack in ("encoder", "decoder"):
-            return say(self.lang, f"map.{stack}")
-        if node.kind != "attention":
-            return ""
-        if ".cross." in node.main:
-            return say(self.lang, "map.cross")
-        return say(self.lang, "map.masked" if f"{stack}.mask" in node.reads() else "map.self")
+
+@lru_cache(maxsize=64)  # a click changes two boxes at most
+def _box(
+    node: Node, label: str, left: float, right: float, is_lit: bool, is_shown: bool, lang: Language
+) -> Markup:
+    centre, radius = (left + right) / 2, 13 if node.kind == "add" else 3
+    text, caption = "+" if node.kind == "add" else label, _caption(node, lang)
+    return join(
+        _button(
+            tag("rect", x=left, y=_TOP, width=right - left, height=_BOTTOM - _TOP, rx=radius),
+            lettering.fitted(text, 13, 110, x=centre, y=_MIDDLE + 4.5),
+            step=node.main,
+            label=f"{label} ({node.main})",
+            kind=node.kind,
+            is_current=is_lit,
+            is_shown=is_shown,
+        ),
+        caption and tag("text", caption, class_="caption", x=centre, y=53.5, font_size=10),
+    )
+
+
+def _caption(node: Node, lang: Language) -> str:
+    stack = stack_of(node.main)
+    if node.kind == "embed" and stack in ("encoder", "decoder"):
+        return say(lang, f"map.{stack}")
+    if node.kind != "attention":
+        return ""
+    if ".cross." in node.main:
+        return say(lang, "map.cross")
+    return say(lang, "map.masked" if f"{stack}.mask" in node.reads() else "map.self")
 
 
 def _button(

@@ -1,11 +1,12 @@
 """Draws attention as lines from the words that ask to the words that answer."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from anatomy.catalogue import Language, say
 from anatomy.render import heatmap, lettering
 from anatomy.render.markup import Markup, tag
-from anatomy.views import Cell, Grid
+from anatomy.views import Cell, Grid, Index
 
 _WIDTH, _HEIGHT = 320, 112
 _FROM, _TO = 24, 88  # the heights between which the lines run
@@ -22,17 +23,9 @@ def lines(grid: Grid, lang: Language, selected: Cell | None, hidden: Sequence[Ce
         for column, weight in enumerate(weights):
             # A hidden cell's neighbours would give it away, so its whole row goes undrawn.
             if weight >= _FAINT and not any(row == each for each, _ in unknown):
-                start, stop, middle = _centre(row, rows), _centre(column, columns), _HEIGHT // 2
-                paths.append(
-                    tag(
-                        "path",
-                        d=f"M{start} {_FROM}C{start} {middle} {stop} {middle} {stop} {_TO}",
-                        stroke_width=f"{0.4 + 6 * min(weight, 1):.1f}",
-                        stroke_opacity=f"{0.15 + 0.8 * min(weight, 1):.2f}",
-                        class_="other" if asking and row not in asking else None,
-                        **heatmap.link(Cell(grid.step, grid.index(row, column)), "derive"),
-                    )
-                )
+                ends = _centre(row, rows), _centre(column, columns)
+                is_other = bool(asking) and row not in asking
+                paths.append(_line(grid.step, grid.index(row, column), *ends, weight, is_other))
     return tag(
         "svg",
         paths,
@@ -44,6 +37,19 @@ def lines(grid: Grid, lang: Language, selected: Cell | None, hidden: Sequence[Ce
         text_anchor="middle",
         role="img",
         aria_label=say(lang, "page.attention.lines"),
+    )
+
+
+@lru_cache(maxsize=288)  # a click changes the lines of two words at most
+def _line(step: str, index: Index, start: int, stop: int, weight: float, is_other: bool) -> Markup:
+    middle = _HEIGHT // 2
+    return tag(
+        "path",
+        d=f"M{start} {_FROM}C{start} {middle} {stop} {middle} {stop} {_TO}",
+        stroke_width=f"{0.4 + 6 * min(weight, 1):.1f}",
+        stroke_opacity=f"{0.15 + 0.8 * min(weight, 1):.2f}",
+        class_="other" if is_other else None,
+        **heatmap.link(Cell(step, index), "derive"),
     )
 
 
