@@ -13,7 +13,7 @@ from anatomy.content import ROOT
 from anatomy.site import libraries, tools, wasm
 from anatomy.site.downloads import node_modules
 from benchmarks.checkpoints_onnx import export
-from benchmarks.harness import SETTLE, Row, report
+from benchmarks.harness import PEAK, SETTLE, Row, report
 from tests.browser.driving import built_site, chromium, new_page, visit
 from tests.browser.hosting import Host
 from tests.checkpoints.in_browser import agree, downloaded, follow_link, site_with_hub
@@ -85,11 +85,7 @@ WATCH_MEMORY = """() => {
         return grow.call(this, pages);
     };
 }"""
-# The memory grows in steps of a fifth and never shrinks: its peak is the last byte ever written.
-READ_MEMORY = """() => [
-    4 * new Uint32Array(watched.buffer).findLastIndex(Boolean),
-    watched.buffer.byteLength,
-]"""
+READ_MEMORY = f"() => [({PEAK})(watched), watched.buffer.byteLength]"
 
 
 def onnxruntime() -> Path:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tests.browser.driving import opened
 
-__all__ = ["SETTLE", "Row", "median_ms", "opened", "report"]
+__all__ = ["PEAK", "SETTLE", "Row", "median_ms", "opened", "report"]
 
 # JavaScript that waits until the page is ready again and the browser has laid it out.
 SETTLE = """
@@ -18,6 +18,8 @@ SETTLE = """
     }); while (document.documentElement.dataset.state !== "ready");
     document.documentElement.getBoundingClientRect();
 """
+# WebAssembly memory grows in steps of a fifth and never shrinks: its peak is the last byte written.
+PEAK = "(memory) => 4 * new Uint32Array(memory.buffer).findLastIndex(Boolean)"
 VERDICTS = {True: "met", False: "**missed**", None: ""}
 
 

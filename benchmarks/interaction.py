@@ -3,7 +3,7 @@
 import statistics
 from typing import Any
 
-from benchmarks.harness import Row, opened, report
+from benchmarks.harness import PEAK, Row, opened, report
 from tests.browser import editing
 from tests.browser.driving import visit
 
@@ -106,7 +106,6 @@ HELPERS = """() => {
     };
 }"""
 
-# The interpreter reserves memory in steps of a fifth. Its peak is the last byte written.
 WATCH_WASM = """{
     window.memories = [];
     const instantiate = WebAssembly.instantiate;
@@ -161,8 +160,8 @@ def memory(page: Any) -> tuple[float, int]:
         page.wait_for_timeout(300)
         session.send("HeapProfiler.collectGarbage")
     heap = session.send("Runtime.getHeapUsage")["usedSize"]
-    ends = page.evaluate("memories.map((m) => new Uint32Array(m.buffer).findLastIndex(Boolean))")
-    return (heap + 4 * max(ends)) / 1e6, session.send("Memory.getDOMCounters")["nodes"]
+    wasm = max(page.evaluate(f"memories.map({PEAK})"))
+    return (heap + wasm) / 1e6, session.send("Memory.getDOMCounters")["nodes"]
 
 
 def growth(what: str, before: tuple[float, int], after: tuple[float, int]) -> Row:

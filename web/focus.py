@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from js import Array, Object, document
+from js import Array, document
 
 _STOPS = "a[href], button, input, select, textarea, summary, [tabindex='0']"
 # `paint` looks after cells, and a box or a slider in use is never replaced.
 _KEYBOARD = ":focus-visible:not([data-cell], input[data-keep])"
-_STILL = Object.new()
-_STILL.preventScroll = True
 
 
 def give(element: Any) -> bool:
     """Without scrolling. False if the element is hidden or disabled."""
-    element.focus(_STILL)
+    element.focus(preventScroll=True)
     return bool(element.matches(":focus:not(:disabled)"))
 
 

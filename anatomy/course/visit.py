@@ -64,10 +64,8 @@ class Visit:
         return there
 
     def whereabouts(self, setup: Setup) -> Whereabouts:
-        home = self.sheet.home
-        if self.is_task and setup.design.preset == home.design.preset:
-            home = replace(home, design=setup.design)  # editing is the task
-        if same_run(setup, home):
+        # In a task, editing is what the student is asked to do.
+        if self.has_home_text(setup) if self.is_task else same_run(setup, self.sheet.home):
             return "home"
         if REAL in self.bases and same_run(setup, self.sheet.stops[REAL].setup):
             return "visiting"

@@ -155,7 +155,7 @@ def _operands(*exprs: Expr) -> Iterator[Read]:
 
 
 def _cell(read: Read) -> tuple[int, ...] | None:
-    return _known(read) if {Number}.issuperset(map(type, read.index)) else None
+    return _known(read) if all(type(place) is Number for place in read.index) else None
 
 
 def _known(read: Read) -> tuple[int, ...]:

@@ -90,7 +90,7 @@ def test_the_focus_keeps_its_place_when_its_control_is_replaced_or_disabled(page
     assert page.is_disabled("#decoding-back") and has_focus(page, "#view button")
 
 
-def test_arrow_keys_reach_every_sample_sentence(page):
+def test_an_arrow_key_opens_the_list_of_sample_sentences(page):
     visit(page, "lang=en")
     page.focus("#sample")
     page.keyboard.press("ArrowDown")

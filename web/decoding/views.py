@@ -74,7 +74,7 @@ async def show_embeddings(state: State, outline: Outline) -> Markup:
     fields = (
         field(
             say(state.lang, "embeddings.word", letter=letter),
-            tag("input", id=f"decoding-{letter}", name=letter, value=word, **typing),
+            tag("input", id=f"decoding-{letter}", value=word, **typing),
         )
         for letter, word in zip(_LETTERS, boxes, strict=True)
     )
