@@ -8,7 +8,7 @@ import numpy as np
 from anatomy.core.paths import PRESETS
 from anatomy.core.phrase import Phrase
 from anatomy.presets import checks
-from anatomy.presets.layouts import LAYOUTS
+from anatomy.presets.layouts import ARCHITECTURES
 from anatomy.presets.library import listing, load_preset, to_json
 from anatomy.presets.preset import Preset
 from anatomy.runtime.model import Model
@@ -71,7 +71,7 @@ def untrained(kind: Kind, gpt: Preset) -> Preset:
     settings = {"heads": HEADS, "kv_heads": KV_HEADS, "rope_base": ROPE_BASE, "eps": 1e-5}
     preset = replace(
         gpt,
-        architecture=LAYOUTS["llama"].module,
+        architecture=ARCHITECTURES["llama"].module,
         variants=("experts",) if kind.experts else (),
         settings=settings | ({"active": kind.active} if kind.experts else {}),
         weights={f"decoder.{BLOCKS - 1}.gamma_1": np.zeros(D_MODEL)},

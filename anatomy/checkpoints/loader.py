@@ -9,7 +9,7 @@ from pathlib import Path
 
 from anatomy.checkpoints import files
 from anatomy.checkpoints.architectures import read_plan
-from anatomy.checkpoints.tokenizer import Tokenizer, read_tokenizer
+from anatomy.checkpoints.tokenizer import CheckpointTokenizer, read_tokenizer
 from anatomy.checkpoints.weights import has_all, read_weights, tensors_in
 from anatomy.core.errors import CheckpointError
 from anatomy.core.phrase import Phrase, said
@@ -29,7 +29,7 @@ def load(name: str | Path) -> Preset:
         return _preset(name)
 
 
-def load_tokenizer(name: str | Path) -> Tokenizer:
+def load_tokenizer(name: str | Path) -> CheckpointTokenizer:
     """Needs no file but the tokenizer's."""
     with _reading(name):
         if (path := runtime.locate(name)(files.TOKENIZER)) is None:

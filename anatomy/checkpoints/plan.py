@@ -9,7 +9,7 @@ MAX_TOKENS = 512
 
 
 @dataclass(frozen=True)
-class Source:
+class TensorSource:
     """The location of a weight in a checkpoint's tensors."""
 
     keys: tuple[str, ...]  # the first of these that the checkpoint has
@@ -19,19 +19,19 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Head:
+class TaskHead:
     """A part on top of the model, which a checkpoint may have been saved without."""
 
     variants: tuple[str, ...]
-    sources: Mapping[str, Source]
+    sources: Mapping[str, TensorSource]
     sentences: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Plan:
+class LoadPlan:
     kind: str  # its module in anatomy/models/
     variants: tuple[str, ...]
-    sources: Mapping[str, Source]
+    sources: Mapping[str, TensorSource]
     settings: Mapping[str, int | float]
     stacks: tuple[Stack, ...]
     # A tensor whose key matches this would take part in the forward pass, so it must be used.
@@ -40,9 +40,9 @@ class Plan:
     max_tokens: int = MAX_TOKENS
     start: int | None = None  # the id that an encoder-decoder's decoder begins with
     ends: tuple[int, ...] = ()  # any of these ids ends a generation
-    head: Head | None = None
+    head: TaskHead | None = None
 
-    def with_head(self, head: Head) -> "Plan":
+    def with_head(self, head: TaskHead) -> "LoadPlan":
         return replace(
             self,
             variants=self.variants + head.variants,
@@ -60,25 +60,25 @@ ACTIVATIONS: dict[str, tuple[str, ...]] = {
 }
 
 
-def stored(key: str, *shape: int) -> Source:
-    return Source((key,), shape)
+def stored(key: str, *shape: int) -> TensorSource:
+    return TensorSource((key,), shape)
 
 
-def linear(key: str, inputs: int, outputs: int) -> Source:
-    return Source((f"{key}.weight",), (outputs, inputs), transposed=True)
+def linear(key: str, inputs: int, outputs: int) -> TensorSource:
+    return TensorSource((f"{key}.weight",), (outputs, inputs), transposed=True)
 
 
-def norm(name: str, key: str, width: int) -> dict[str, Source]:
+def norm(name: str, key: str, width: int) -> dict[str, TensorSource]:
     """The first BERT checkpoints call a LayerNorm's weights gamma and beta."""
     return {
-        f"gamma_{name}": Source((f"{key}.weight", f"{key}.gamma"), (width,)),
-        f"beta_{name}": Source((f"{key}.bias", f"{key}.beta"), (width,)),
+        f"gamma_{name}": TensorSource((f"{key}.weight", f"{key}.gamma"), (width,)),
+        f"beta_{name}": TensorSource((f"{key}.bias", f"{key}.beta"), (width,)),
     }
 
 
-def unembedding(table: Source, tied: bool, key: str = "lm_head.weight") -> Source:
-    return Source((key, *(table.keys if tied else ())), table.shape, transposed=True)
+def unembedding(table: TensorSource, tied: bool, key: str = "lm_head.weight") -> TensorSource:
+    return TensorSource((key, *(table.keys if tied else ())), table.shape, transposed=True)
 
 
-def under(group: str, sources: Mapping[str, Source]) -> dict[str, Source]:
+def under(group: str, sources: Mapping[str, TensorSource]) -> dict[str, TensorSource]:
     return {f"{group}.{name}": source for name, source in sources.items()}

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from anatomy.checkpoints import files, sandbox
-from anatomy.checkpoints.tokenizer import Tokenizer
+from anatomy.checkpoints.tokenizer import CheckpointTokenizer
 from anatomy.presets.preset import ChatTemplate, Turn
 
 
-def read_template(find: Callable[[str], Path | None], tokenizer: Tokenizer) -> ChatTemplate | None:
+def read_template(
+    find: Callable[[str], Path | None], tokenizer: CheckpointTokenizer
+) -> ChatTemplate | None:
     """A file of its own comes before the one in the tokenizer's config, as in transformers."""
     path = find(files.TOKENIZER_CONFIG)
     config = files.json_object(path.read_bytes(), path.name) if path else {}

@@ -32,7 +32,7 @@ class Library:
 
 
 @dataclass(frozen=True, eq=False)
-class Tokenizer:
+class CheckpointTokenizer:
     library: Library
     pieces: tuple[bytes, ...]  # of each id
     silent: frozenset[int]  # ids that are no part of the text
@@ -90,7 +90,7 @@ class Tokenizer:
 
 def read_tokenizer(
     data: bytes, words: int | None, open_library: Callable[[str], Library]
-) -> Tokenizer:
+) -> CheckpointTokenizer:
     """`words` is the number of rows of the embedding table, which may exceed the vocabulary."""
     description = files.json_object(data, files.TOKENIZER)
     library = open_library(json.dumps(description))
@@ -109,7 +109,9 @@ def read_tokenizer(
     pieces |= spare
     in_order = tuple(pieces[token] for token in range(words))
     silent = frozenset(special | spare.keys())
-    return Tokenizer(library, in_order, silent, byte_level, has_pairs, method, json.dumps(merges))
+    return CheckpointTokenizer(
+        library, in_order, silent, byte_level, has_pairs, method, json.dumps(merges)
+    )
 
 
 def _method(model: dict[str, Any]) -> str:

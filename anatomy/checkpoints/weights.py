@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from anatomy.checkpoints.plan import Plan, Source
+from anatomy.checkpoints.plan import LoadPlan, TensorSource
 from anatomy.checkpoints.tensors import Tensor, check_numbers, list_tensors, read
 from anatomy.core.errors import CheckpointError
 
@@ -20,14 +20,14 @@ def tensors_in(paths: Iterable[Path]) -> dict[str, Tensor]:
     return {_PREFIX.sub("", t.key): t for path in paths for t in list_tensors(path)}
 
 
-def has_all(sources: Iterable[Source], stored: dict[str, Tensor]) -> bool:
+def has_all(sources: Iterable[TensorSource], stored: dict[str, Tensor]) -> bool:
     try:
         return all(_find(source, stored) for source in sources)
     except CheckpointError:
         return False
 
 
-def read_weights(plan: Plan, stored: dict[str, Tensor]) -> dict[str, np.ndarray]:
+def read_weights(plan: LoadPlan, stored: dict[str, Tensor]) -> dict[str, np.ndarray]:
     chosen = {name: _find(source, stored) for name, source in plan.sources.items()}
     used = set(chosen.values())
     for key, tensor in stored.items():
@@ -42,7 +42,7 @@ def read_weights(plan: Plan, stored: dict[str, Tensor]) -> dict[str, np.ndarray]
     return _sharing_tables({name: weights[name] for name in plan.sources})
 
 
-def _find(source: Source, stored: dict[str, Tensor]) -> Tensor:
+def _find(source: TensorSource, stored: dict[str, Tensor]) -> Tensor:
     tensor = next((stored[key] for key in source.keys if key in stored), None)
     if tensor is None:
         raise CheckpointError("checkpoint.no_tensor", key=source.keys[0])
@@ -54,7 +54,7 @@ def _find(source: Source, stored: dict[str, Tensor]) -> Tensor:
     return tensor
 
 
-def _arranged(name: str, values: np.ndarray, source: Source) -> np.ndarray:
+def _arranged(name: str, values: np.ndarray, source: TensorSource) -> np.ndarray:
     """Gives a matrix contiguous columns, which is the quickest to multiply by in the browser."""
     if source.transposed:
         return values.T

@@ -26,12 +26,12 @@ def number(text: str) -> float:
     """`０，５`, `50%`, `1/2` and `5e-1` all give 0.5. `1,500` is refused as ambiguous."""
     plain = re.sub(r"(?<=[-+/]) | (?=[%/])", "", _plain(text).translate(_SIGNS).lower())
     if not plain:
-        raise SettingError("typed.empty")
+        raise SettingError("input.empty")
     top, slash, bottom = plain.removesuffix("%").partition("/")
     divisor = (_decimal(bottom, text) if slash else 1) * (100 if plain.endswith("%") else 1)
     value = _decimal(top, text) / divisor if divisor else math.inf
     if not math.isfinite(value):
-        raise SettingError("typed.infinite", text=text.strip())
+        raise SettingError("input.infinite", text=text.strip())
     return value
 
 
@@ -43,10 +43,10 @@ def whole(text: str) -> int:
     if re.fullmatch(r"[+-]?\d{1,30}", plain, re.ASCII):
         return int(plain)  # exact, however large
     if plain and not re.search(r"\d", plain):  # the advice for numbers suggests fractions
-        raise SettingError("typed.whole", text=text.strip()[:40])
+        raise SettingError("input.whole", text=text.strip()[:40])
     value = number(text)
     if not value.is_integer():
-        raise SettingError("typed.whole", text=text.strip())
+        raise SettingError("input.whole", text=text.strip())
     return int(value)
 
 
@@ -96,7 +96,7 @@ def listed(text: str, names: Collection[str]) -> list[str] | None:
 
 def _plain(text: str) -> str:
     if len(text) > LONGEST:
-        raise SettingError("typed.long", limit=LONGEST)
+        raise SettingError("input.long", limit=LONGEST)
     # NFKC would turn 2² into 22 and 1½ into 11⁄2, so those signs are left to be refused.
     parts = re.split(r"([²³¹⁰⁴-⁹¼-¾⅐-⅞])", text)
     parts[::2] = [unicodedata.normalize("NFKC", part) for part in parts[::2]]
@@ -107,9 +107,9 @@ def _plain(text: str) -> str:
 def _decimal(plain: str, text: str) -> float:
     if _EITHER.fullmatch(plain):
         point, grouped = plain.replace(",", "."), plain.replace(",", "")
-        raise SettingError("typed.ambiguous", text=text.strip(), point=point, grouped=grouped)
+        raise SettingError("input.ambiguous", text=text.strip(), point=point, grouped=grouped)
     if _GROUPED.fullmatch(plain):
         return float(plain.replace(",", ""))
     if _DECIMAL.fullmatch(plain):
         return float(plain.replace(",", "."))
-    raise SettingError("typed.number", text=text.strip()[:40])
+    raise SettingError("input.number", text=text.strip()[:40])

@@ -26,7 +26,7 @@ from anatomy.trace.nodes import Elementwise, Gradient, Input, Local, Node, Step,
 
 
 @dataclass(frozen=True)
-class Place:
+class AxisMap:
     """Where a cell lies along a known axis: `offset` plus each of its indices times a stride.
 
     An axis that was shuffled or pieced together then looks that up in `table`.
@@ -45,29 +45,29 @@ class Place:
         return self.table[at] if 0 <= at < len(self.table) else -1
 
 
-Places = tuple[Place | None, ...]
-_Found = dict[int, Place]  # by axis
+AxisMaps = tuple[AxisMap | None, ...]
+_Found = dict[int, AxisMap]  # by axis
 
 
-def _own(meaning: str, axis: int, rank: int, of_input: bool = False) -> Place:
-    return Place(meaning, tuple(int(other == axis) for other in range(rank)), of_input=of_input)
+def _own(meaning: str, axis: int, rank: int, of_input: bool = False) -> AxisMap:
+    return AxisMap(meaning, tuple(int(other == axis) for other in range(rank)), of_input=of_input)
 
 
-def _unsure(axis: int, rank: int) -> Place:
+def _unsure(axis: int, rank: int) -> AxisMap:
     """For an axis whose entries were mixed up: it gets no labels, not even by its letter."""
     return _own("", axis, rank)
 
 
-def _tabled(place: Place, axis: int, rank: int, table: list[int]) -> Place:
+def _tabled(place: AxisMap, axis: int, rank: int, table: list[int]) -> AxisMap:
     own = _own(place.meaning, axis, rank, place.of_input)
     return own if table == list(range(len(table))) else replace(own, table=tuple(table))
 
 
-def _is_shifted(place: Place) -> bool:
+def _is_shifted(place: AxisMap) -> bool:
     return place.offset != 0 or min(place.strides) < 0 or place.table is not None
 
 
-def _merit(place: Place) -> tuple[bool, ...]:
+def _merit(place: AxisMap) -> tuple[bool, ...]:
     return place.of_input, bool(place.meaning), not _is_shifted(place)
 
 
@@ -80,9 +80,9 @@ class Axes:
     ) -> None:
         """`known` gives the meaning of each axis of a weight or an input."""
         self._steps, self._formulas, self._known = steps, formulas, known
-        self._followed: dict[Node, Places] = {}
+        self._followed: dict[Node, AxisMaps] = {}
 
-    def of(self, node: Node, formulas: Formulas | None) -> Places:
+    def of(self, node: Node, formulas: Formulas | None) -> AxisMaps:
         """For a part, `formulas` are those of its step."""
         places = self._follow(node, formulas)
         if isinstance(node, Gradient):
@@ -93,7 +93,7 @@ class Axes:
             return places
         return tuple(place or self._by_letter(node, axis) for axis, place in enumerate(places))
 
-    def _follow(self, node: Node, formulas: Formulas | None) -> Places:
+    def _follow(self, node: Node, formulas: Formulas | None) -> AxisMaps:
         if isinstance(node, Gradient):
             return self.of(node.target, None)
         if node not in self._followed:
@@ -143,7 +143,7 @@ class Axes:
             offer(self._within(child, index, formulas))
         return found
 
-    def _like_step(self, part: Node, places: Places, formulas: Formulas) -> Places:
+    def _like_step(self, part: Node, places: AxisMaps, formulas: Formulas) -> AxisMaps:
         """A part's axis that is made from nothing means what its letter means in the step."""
         step, rank = formulas.step, len(part.shape)
         meanings = {
@@ -162,7 +162,7 @@ class Axes:
             for axis, (place, like) in enumerate(zip(places, own, strict=True))
         )
 
-    def _by_letter(self, step: Step, axis: int) -> Place | None:
+    def _by_letter(self, step: Step, axis: int) -> AxisMap | None:
         """An axis made from nothing, such as by `np.arange`, goes by its shape comment: it means
         what the nearest step of the same stack means by that letter."""
         order = list(self._steps.values())
@@ -193,7 +193,7 @@ def _values(expr: Expr, var: Var) -> list[int]:
     return list(map(int, np.broadcast_to(values, var.size)))
 
 
-def _in_terms_of(index: Index, read: Read, place: Place) -> _Found:
+def _in_terms_of(index: Index, read: Read, place: AxisMap) -> _Found:
     """A place that depends on a formula's own indices alone belongs to the fastest of them."""
     where = linear(list(zip(place.strides, read.index, strict=True)), place.offset)
     strides = {term: stride for stride, term in as_linear(where).terms}
@@ -216,7 +216,9 @@ def _in_terms_of(index: Index, read: Read, place: Place) -> _Found:
     return {index.index(var): _tabled(place, index.index(var), len(index), table)}
 
 
-def _joined(holds: Expr, one: Place | None, other: Place | None, index: Index, axis: int) -> Place:
+def _joined(
+    holds: Expr, one: AxisMap | None, other: AxisMap | None, index: Index, axis: int
+) -> AxisMap:
     """The place of an axis that comes from `one` array where `holds`, and else from the `other`."""
     var, rank = index[axis], len(index)
     best = max(filter(None, (one, other)), key=_merit)
@@ -225,7 +227,7 @@ def _joined(holds: Expr, one: Place | None, other: Place | None, index: Index, a
     if not (isinstance(var, Var) and free_vars(holds) == {var}):
         return _unsure(axis, rank) if one and other else best
 
-    def along(place: Place | None, at: int) -> int:
+    def along(place: AxisMap | None, at: int) -> int:
         if not place or place.meaning != best.meaning or np.count_nonzero(place.strides) > 1:
             return -1
         return place.looked_up(place.offset + place.strides[axis] * at)

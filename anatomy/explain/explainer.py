@@ -10,7 +10,7 @@ from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import StepError
 from anatomy.core.types import MatrixForm, Working
 from anatomy.explain import fitted, matrix, matrix_notation
-from anatomy.explain.axes import Axes, Places
+from anatomy.explain.axes import Axes, AxisMaps
 from anatomy.explain.board import Words, Writer
 from anatomy.explain.check import Checked, check
 from anatomy.explain.formula import Formulas
@@ -38,7 +38,7 @@ def _formulas_of(step: Node) -> Formulas | None:
         return None
 
 
-def _equation_of(formulas: Formulas) -> matrix.Equation | None:
+def _equation_of(formulas: Formulas) -> matrix.MatrixEquation | None:
     try:
         with np.errstate(all="ignore"):
             return matrix.equation_of(formulas)
@@ -51,16 +51,16 @@ class Explainer:
         self,
         steps: Mapping[str, Step],
         known: Callable[[Node], tuple[str, ...] | None],
-        memo: dict[object, Places],
+        memo: dict[object, AxisMaps],
     ) -> None:
         """Runs of a program whose indexing never depends on its values may share one `memo`."""
         self.formulas = cache(_formulas_of)
         self._equation = cache(_equation_of)
         self._axes = Axes(steps, self.formulas, known)
         self._memo = memo
-        self._places: dict[Node, Places] = {}
+        self._places: dict[Node, AxisMaps] = {}
 
-    def places(self, step: Node, node: Node) -> Places:
+    def places(self, step: Node, node: Node) -> AxisMaps:
         """What runs along each axis of `node`: a step, a weight or one of `step`'s parts."""
         if node not in self._places:
             key = self._key(step, node)
@@ -80,7 +80,7 @@ class Explainer:
         name = formulas.names.get(node) if formulas else None
         return (step.name, step.shape, name, node.line, node.shape) if name else None
 
-    def _find_places(self, step: Node, node: Node) -> Places:
+    def _find_places(self, step: Node, node: Node) -> AxisMaps:
         try:
             return self._axes.of(node, self.formulas(step))
         except _MISREAD:

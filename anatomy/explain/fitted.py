@@ -5,7 +5,7 @@ It errs towards saying so, since a number does not show whether it was counted o
 
 from collections.abc import Callable, Iterator, Set
 
-from anatomy.explain.axes import Places
+from anatomy.explain.axes import AxisMaps
 from anatomy.explain.expression import (
     Apply,
     Expr,
@@ -50,7 +50,7 @@ def _in_use(formulas: Formulas) -> Iterator[tuple[Node, Formula]]:
             used.update(read.node for read in reads_of(formula.body))
 
 
-def holds_a_length(formulas: Formulas, places: Callable[[Node], Places]) -> bool:
+def holds_a_length(formulas: Formulas, places: Callable[[Node], AxisMaps]) -> bool:
     """Whether a number in the formulas may stand for the length of an input."""
     lengths: set[int] = set()
     fixed: set[int] = set()

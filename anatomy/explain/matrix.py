@@ -42,13 +42,13 @@ class _NoForm(Exception):
 
 
 @dataclass(frozen=True)
-class Equation:
+class MatrixEquation:
     left: Read
     right: Expr
     each: tuple[Var, ...]  # leading indices that all arrays share, and that are not written
 
 
-def equation_of(formulas: Formulas) -> Equation | None:
+def equation_of(formulas: Formulas) -> MatrixEquation | None:
     """The step's last two axes are the matrix. None where no short form is true."""
     step = formulas.step
     index = [var for var in formulas.of(step).index if isinstance(var, Var)]
@@ -71,8 +71,8 @@ def equation_of(formulas: Formulas) -> Equation | None:
     }
     bare = replaced(right, stacked)
     if free_vars(bare) or any(read.node.shape[2:] for read in set(reads_of(right)) - {*stacked}):
-        return Equation(Read(step, lead), right, ())
-    return Equation(Read(step, ()), bare, tuple(var for var in lead if var.size > 1))
+        return MatrixEquation(Read(step, lead), right, ())
+    return MatrixEquation(Read(step, ()), bare, tuple(var for var in lead if var.size > 1))
 
 
 @dataclass(frozen=True)

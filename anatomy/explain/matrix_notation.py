@@ -7,7 +7,7 @@ from anatomy.core.catalogue import Language, say
 from anatomy.core.names import DERIVATIVE
 from anatomy.core.types import Math, MatrixForm
 from anatomy.explain.expression import Apply, Expr, Number, Read, reads_of, walk
-from anatomy.explain.matrix import BY_ROWS, Equation
+from anatomy.explain.matrix import BY_ROWS, MatrixEquation
 from anatomy.explain.notation import Notation, Tie, Written, operator, row
 from anatomy.trace.nodes import Node
 
@@ -16,7 +16,7 @@ _BY_CELLS = {"hadamard": "⊙", "square": "x²", "power": "xⁿ", "exp": "exp", 
 _NOTES = {"GELU_tanh": "matrix.gelu_tanh", "onehot": "matrix.onehot"}
 
 
-def written(equation: Equation, name: Callable[[Node], str], lang: Language) -> MatrixForm:
+def written(equation: MatrixEquation, name: Callable[[Node], str], lang: Language) -> MatrixForm:
     sides = _operand(name, equation.left), operator("="), _notation(name).value(equation.right)
     return MatrixForm(row(*sides), _notes(equation, lang))
 
@@ -31,7 +31,7 @@ def _operand(name: Callable[[Node], str], read: Read) -> Math:
     return Math("indexed", parts=(whole, *places)) if read.index else whole
 
 
-def _notes(equation: Equation, lang: Language) -> tuple[str, ...]:
+def _notes(equation: MatrixEquation, lang: Language) -> tuple[str, ...]:
     ops = dict.fromkeys(
         part.op for part in walk(equation.right) if isinstance(part, Apply) and any(reads_of(part))
     )

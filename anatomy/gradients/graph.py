@@ -8,7 +8,7 @@ from anatomy.core.errors import GradientError
 from anatomy.core.names import gradient_name
 from anatomy.gradients import rules
 from anatomy.gradients.slopes import has_rule, is_continuous
-from anatomy.gradients.terms import Term
+from anatomy.gradients.terms import Symbolic
 from anatomy.trace.graph import is_shown, reads
 from anatomy.trace.nodes import Constant, Gradient, Helper, Local, Node, Outside, Step, in_order
 from anatomy.trace.source import FILENAME
@@ -47,13 +47,13 @@ class Gradients:
         if node in self._refused:
             raise self._refused[node].with_traceback(None)
         if node not in self._found:
-            zero = Term(Constant.of("", 0), node.line, node.dtype).spread(node.shape)
+            zero = Symbolic(Constant.of("", 0), node.line, node.dtype).spread(node.shape)
             self._found[node] = replace(self._step(node, zero), is_unused=True)
         return self._found[node]
 
     def _walk(self, nodes: list[Node], shown: Mapping[Node, Node]) -> None:
-        shares: dict[Node, list[Term]] = defaultdict(list)
-        shares[self._loss].append(Term(_ONE, self._loss.line, self._loss.dtype))
+        shares: dict[Node, list[Symbolic]] = defaultdict(list)
+        shares[self._loss].append(Symbolic(_ONE, self._loss.line, self._loss.dtype))
         for node in filter(is_continuous, reversed(nodes)):
             terms, refusal = shares.pop(node, None), self._refused.get(node)
             if not (terms or refusal):
@@ -69,13 +69,13 @@ class Gradients:
                     g = g.named(gradient_name(node.name))
                 refusal = None if has_rule(node) else _refusal(node)
                 if refusal is None and node.args:
-                    g = Term(g.node, node.line, node.dtype)
+                    g = Symbolic(g.node, node.line, node.dtype)
                     for arg, share in rules.shares(node, g, g.of(shown.get(node, node))):
                         shares[arg].append(share)
             if refusal:
                 self._refused |= dict.fromkeys(_sources(node), refusal)
 
-    def _step(self, node: Node, g: Term) -> Gradient:
+    def _step(self, node: Node, g: Symbolic) -> Gradient:
         """Its line is the first that reads the node, since the formula is that line's reverse."""
         reader = self._readers.get(node, node if isinstance(node, Step) else self._loss)
         return Gradient(

@@ -5,7 +5,7 @@ single nodes apply. Each gives the node that it starts from, and that node's sha
 """
 
 from anatomy.gradients.slopes import SLOPES, has_rule, is_continuous
-from anatomy.gradients.terms import Term
+from anatomy.gradients.terms import Symbolic
 from anatomy.trace.graph import is_shown, upstream
 from anatomy.trace.nodes import Elementwise, Helper, Local, Node, Outside, Reduction, in_order
 
@@ -47,7 +47,7 @@ def _unshifted(z: Node, axes: tuple[int, ...]) -> Node:
     return z
 
 
-def softmax(node: Node, g: Term, y: Term) -> tuple[Node, Term] | None:
+def softmax(node: Node, g: Symbolic, y: Symbolic) -> tuple[Node, Symbolic] | None:
     """y = exp(z) / Σ exp(z)."""
     if isinstance(node, Elementwise) and node.name == "divide":
         top, found = _args_of(node.args[0], Elementwise, "exp"), _sum_of_exp(node.args[1])
@@ -56,7 +56,7 @@ def softmax(node: Node, g: Term, y: Term) -> tuple[Node, Term] | None:
     return None
 
 
-def log_softmax(node: Node, g: Term, y: Term) -> tuple[Node, Term] | None:
+def log_softmax(node: Node, g: Symbolic, y: Symbolic) -> tuple[Node, Symbolic] | None:
     """y = z − ln Σ exp(z)."""
     if isinstance(node, Elementwise) and node.name == "subtract":
         total = _args_of(node.args[1], Elementwise, "log")
@@ -65,7 +65,7 @@ def log_softmax(node: Node, g: Term, y: Term) -> tuple[Node, Term] | None:
     return None
 
 
-def function(node: Node, g: Term) -> tuple[Node, Term] | None:
+def function(node: Node, g: Symbolic) -> tuple[Node, Symbolic] | None:
     """y = f(x) cell by cell gives g · f′(x), with f′ worked out from f's own operations."""
     if not (isinstance(node, Helper) and (x := node.argument) and x.shape == node.shape):
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from anatomy.gradients import scatter
 from anatomy.gradients.patterns import function, log_softmax, softmax
 from anatomy.gradients.slopes import SLOPES, is_continuous
-from anatomy.gradients.terms import Labelled, Term, contracted, label_sizes
+from anatomy.gradients.terms import Labelled, Symbolic, contracted, label_sizes
 from anatomy.trace.nodes import (
     Alias,
     Constant,
@@ -19,10 +19,10 @@ from anatomy.trace.nodes import (
     Scan,
 )
 
-Shares = Iterator[tuple[Node, Term]]
+Shares = Iterator[tuple[Node, Symbolic]]
 
 
-def shares(node: Node, g: Term, y: Term) -> Shares:
+def shares(node: Node, g: Symbolic, y: Symbolic) -> Shares:
     """`y` is the node itself, or the step that shows it."""
     if whole := softmax(node, g, y) or log_softmax(node, g, y) or function(node, g):
         yield whole
@@ -44,7 +44,7 @@ def shares(node: Node, g: Term, y: Term) -> Shares:
             yield from _of_move(node, g)
 
 
-def _of_move(node: Move, g: Term) -> Shares:
+def _of_move(node: Move, g: Symbolic) -> Shares:
     if node.keys:  # the reverse rests on the same values
         g = g.moved(g.shape, lambda cells: cells, keys=node.keys)
     if not isinstance(node, Lookup):
@@ -53,7 +53,7 @@ def _of_move(node: Move, g: Term) -> Shares:
         yield node.args[0], back
 
 
-def _of_reduction(node: Reduction, g: Term, y: Term) -> Term:
+def _of_reduction(node: Reduction, g: Symbolic, y: Symbolic) -> Symbolic:
     x = g.of(node.args[0])
     kept = x.reduced("sum", node.axes).shape
     g = g.reshaped(kept) if g.shape else g
@@ -72,7 +72,7 @@ def _of_reduction(node: Reduction, g: Term, y: Term) -> Term:
     return g.spread(x.shape)
 
 
-def _of_scan(node: Scan, g: Term) -> Term:
+def _of_scan(node: Scan, g: Symbolic) -> Symbolic:
     own, size = range(len(g.shape)), g.shape[node.axis]
     kept = [len(own) if axis == node.axis else axis for axis in own]
     if node.name == "cumsum":
@@ -83,7 +83,7 @@ def _of_scan(node: Scan, g: Term) -> Term:
     return contracted([(came_from, [*own, len(own)]), (g, own)], kept)
 
 
-def _of_factor(node: Contraction, number: int, g: Term) -> Term:
+def _of_factor(node: Contraction, number: int, g: Symbolic) -> Symbolic:
     """The same sum of products, with the gradient in the place of one factor."""
     operands: list[Labelled] = [*zip(map(g.of, node.args), node.labels, strict=True)]
     operands[number] = g, node.kept

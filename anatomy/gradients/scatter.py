@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from anatomy.gradients.terms import Labelled, Term, contracted
+from anatomy.gradients.terms import Labelled, Symbolic, contracted
 from anatomy.trace.graph import is_from_data, upstream
 from anatomy.trace.nodes import (
     Alias,
@@ -27,7 +27,7 @@ from anatomy.trace.nodes import (
 )
 
 
-def of_move(move: Move, g: Term) -> Iterator[tuple[Node, Term]]:
+def of_move(move: Move, g: Symbolic) -> Iterator[tuple[Node, Symbolic]]:
     origins = cache(move.origins)
     for number, source in enumerate(move.moved):
         back = _into_view(move.replay, source.shape, g) if len(move.moved) == 1 else None
@@ -35,7 +35,7 @@ def of_move(move: Move, g: Term) -> Iterator[tuple[Node, Term]]:
             yield source, back
 
 
-def _into_view(view: Callable[[Any], Any], shape: Shape, g: Term) -> Term | None:
+def _into_view(view: Callable[[Any], Any], shape: Shape, g: Symbolic) -> Symbolic | None:
     """A move that numpy makes without copying is undone by writing through the same view."""
     whole = np.empty(shape, bool)
     part = view(whole)
@@ -52,8 +52,8 @@ def _into_view(view: Callable[[Any], Any], shape: Shape, g: Term) -> Term | None
 
 
 def _by_table(
-    owners: np.ndarray, places: np.ndarray, number: int, shape: Shape, g: Term
-) -> Term | None:
+    owners: np.ndarray, places: np.ndarray, number: int, shape: Shape, g: Symbolic
+) -> Symbolic | None:
     """Lists the copies of each of an arg's cells, and sums over them."""
     copies = np.flatnonzero(owners == number)
     if not len(copies):
@@ -71,7 +71,7 @@ def _by_table(
     return back.reduced("sum", [len(shape)], keep=False) if count > 1 else back
 
 
-def of_lookup(lookup: Lookup, g: Term) -> Term | None:
+def of_lookup(lookup: Lookup, g: Symbolic) -> Symbolic | None:
     """`W[ids]` gives Σ_i [ids[i] = v] · g[i, d], which holds for any ids."""
     source, given = lookup.args[0], dict(zip(lookup.slots, lookup.args[1:], strict=True))
     for slot, item in enumerate(lookup.key):

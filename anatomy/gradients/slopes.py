@@ -3,15 +3,15 @@
 import math
 from collections.abc import Callable
 
-from anatomy.gradients.terms import Term
+from anatomy.gradients.terms import Symbolic
 from anatomy.trace.graph import is_shown, upstream
 from anatomy.trace.nodes import Constant, Elementwise, Node, Opaque, Outside
 
 # g times the derivative by one arg, from g, the result y, and the args.
-Slope = Callable[..., Term]
+Slope = Callable[..., Symbolic]
 
 
-def _of_base(g: Term, y: Term, base: Term, exponent: Term) -> Term:
+def _of_base(g: Symbolic, y: Symbolic, base: Symbolic, exponent: Symbolic) -> Symbolic:
     if exponent.number == 0.5:
         return g / (2 * y)
     if exponent.number == 0:
@@ -23,19 +23,19 @@ def _of_base(g: Term, y: Term, base: Term, exponent: Term) -> Term:
 def _winner(test: str) -> tuple[Slope, Slope]:
     """For maximum and minimum. A tie goes to a constant, as in ReLU, or else to the first arg."""
 
-    def first(g: Term, y: Term, a: Term, b: Term) -> Term:
+    def first(g: Symbolic, y: Symbolic, a: Symbolic, b: Symbolic) -> Symbolic:
         is_constant = not any(map(is_shown, upstream(b.node)))
         return g * a.call(test if is_constant else f"{test}_equal", b)
 
     return first, lambda g, y, a, b: g * b.call(test, a)
 
 
-def _bell(x: Term) -> Term:
+def _bell(x: Symbolic) -> Symbolic:
     """The slope of erf."""
     return x.of(2) / x.of(Constant.of("π", math.pi)).call("sqrt") * (-(x**2)).call("exp")
 
 
-def _ln(g: Term, number: int) -> Term:
+def _ln(g: Symbolic, number: int) -> Symbolic:
     return g.of(number).call("log")
 
 

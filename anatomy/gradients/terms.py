@@ -18,15 +18,15 @@ from anatomy.trace.nodes import (
     Shape,
 )
 
-Operand: TypeAlias = "Term | Node | float"
-Labelled = tuple["Term", Sequence[int]]  # an operand of a contraction, and its axes' labels
+Operand: TypeAlias = "Symbolic | Node | float"
+Labelled = tuple["Symbolic", Sequence[int]]  # an operand of a contraction, and its axes' labels
 
 _TESTS = ("equal", "greater", "greater_equal", "less", "less_equal")
 
 
 @dataclass(frozen=True)
-class Term:
-    """A node, with the line and the precision that nodes built from it get."""
+class Symbolic:
+    """A node with arithmetic operators, and the line and precision for nodes built from it."""
 
     node: Node
     line: int
@@ -41,100 +41,100 @@ class Term:
         """Its value if it is a number without a name, and otherwise None."""
         return self.node.held if isinstance(self.node, Constant) and not self.node.name else None
 
-    def of(self, value: Operand) -> "Term":
-        if isinstance(value, Term):
+    def of(self, value: Operand) -> "Symbolic":
+        if isinstance(value, Symbolic):
             return value
         node = value if isinstance(value, Node) else Constant.of("", value, line=self.line)
         return replace(self, node=node)
 
-    def arg_of(self, operation: str) -> "Term | None":
+    def arg_of(self, operation: str) -> "Symbolic | None":
         """What it is made from, if by that elementwise operation."""
         is_so = isinstance(self.node, Elementwise) and self.node.name == operation
         return self.of(self.node.args[0]) if is_so else None
 
     def new(
         self, kind: type[Node], name: str, args: Sequence[Operand], shape: Shape, **fields: Any
-    ) -> "Term":
+    ) -> "Symbolic":
         dtype = np.dtype(bool) if name in _TESTS else fields.pop("dtype", self.dtype)
         nodes = tuple(self.of(arg).node for arg in args)
         return self.of(kind(name, nodes, self.line, shape, dtype, None, **fields))
 
-    def call(self, operation: str, *others: Operand) -> "Term":
+    def call(self, operation: str, *others: Operand) -> "Symbolic":
         """An elementwise operation on this term and the others."""
         shape = np.broadcast_shapes(self.shape, *(self.of(other).shape for other in others))
         return self.new(Elementwise, operation, (self, *others), shape)
 
-    def __add__(self, other: Operand) -> "Term":
+    def __add__(self, other: Operand) -> "Symbolic":
         return self.call("add", other)
 
-    def __sub__(self, other: Operand) -> "Term":
+    def __sub__(self, other: Operand) -> "Symbolic":
         return self.call("subtract", other)
 
-    def __mul__(self, other: Operand) -> "Term":
+    def __mul__(self, other: Operand) -> "Symbolic":
         other = self.of(other)
         if self.number == 1 or other.number == 1:
             return other if self.number == 1 else self
         return self.call("multiply", other)
 
-    def __truediv__(self, other: Operand) -> "Term":
+    def __truediv__(self, other: Operand) -> "Symbolic":
         return self.call("divide", other)
 
-    def __pow__(self, other: Operand) -> "Term":
+    def __pow__(self, other: Operand) -> "Symbolic":
         if self.of(other).number == 2 and (root := self.arg_of("sqrt")):
             return root
         return self if self.of(other).number == 1 else self.call("power", other)
 
-    def __neg__(self) -> "Term":
+    def __neg__(self) -> "Symbolic":
         return self.call("negative")
 
-    def __radd__(self, other: float) -> "Term":
+    def __radd__(self, other: float) -> "Symbolic":
         return self.of(other) + self
 
-    def __rsub__(self, other: float) -> "Term":
+    def __rsub__(self, other: float) -> "Symbolic":
         return self.of(other) - self
 
-    def __rmul__(self, other: float) -> "Term":
+    def __rmul__(self, other: float) -> "Symbolic":
         return self.of(other) * self
 
-    def named(self, name: str) -> "Term":
+    def named(self, name: str) -> "Symbolic":
         return self.new(Local, name, [self], self.shape, dtype=self.node.dtype)
 
-    def reduced(self, name: str, axes: Sequence[int], keep: bool = True) -> "Term":
+    def reduced(self, name: str, axes: Sequence[int], keep: bool = True) -> "Symbolic":
         sizes = enumerate(self.shape)
         shape = tuple(1 if k in axes else size for k, size in sizes if keep or k not in axes)
         return self.new(Reduction, name, [self], shape, axes=tuple(axes)) if axes else self
 
-    def moved(self, shape: Shape, replay: Callable[[Any], Any], **fields: Any) -> "Term":
+    def moved(self, shape: Shape, replay: Callable[[Any], Any], **fields: Any) -> "Symbolic":
         return self.new(Move, "", [self], shape, replay=replay, dtype=self.node.dtype, **fields)
 
-    def reshaped(self, shape: Shape) -> "Term":
+    def reshaped(self, shape: Shape) -> "Symbolic":
         return self if shape == self.shape else self.moved(shape, lambda x: x.reshape(shape))
 
-    def spread(self, shape: Shape) -> "Term":
+    def spread(self, shape: Shape) -> "Symbolic":
         """Broadcast to a shape."""
         return self if shape == self.shape else self.new(Elementwise, "positive", [self], shape)
 
-    def gathered(self, shape: Shape) -> "Term":
+    def gathered(self, shape: Shape) -> "Symbolic":
         """Summed over the axes along which an array of this shape was broadcast."""
         if inner := self.arg_of("negative"):
             return -inner.gathered(shape)
         rest = self.reduced("sum", range(len(self.shape) - len(shape)), keep=False)
         return rest.reduced("sum", [k for k, size in enumerate(shape) if size != rest.shape[k]])
 
-    def places(self, size: int) -> "Term":
+    def places(self, size: int) -> "Symbolic":
         """0, 1, 2, ... up to `size`."""
         return self.of(Range.of("", np.arange(size), line=self.line))
 
-    def against_places(self, test: str, size: int) -> "Term":
+    def against_places(self, test: str, size: int) -> "Symbolic":
         """Each cell compared with each of `size` places, along a new last axis."""
         return self.reshaped((*self.shape, 1)).call(test, self.places(size))
 
 
-def contracted(operands: Sequence[Labelled], kept: Sequence[int]) -> Term:
+def contracted(operands: Sequence[Labelled], kept: Sequence[int]) -> Symbolic:
     terms, labels = zip(*operands, strict=True)
     sizes = label_sizes(operands)
     shape = tuple(sizes[label] for label in kept)
-    first: Term = terms[0]
+    first: Symbolic = terms[0]
     return first.new(Contraction, "", terms, shape, labels=(*map(tuple, labels),), kept=(*kept,))
 
 

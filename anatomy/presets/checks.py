@@ -9,7 +9,7 @@ import numpy as np
 from anatomy.core.errors import PresetError, TextError
 from anatomy.core.phrase import Phrase
 from anatomy.presets import weight_axes
-from anatomy.presets.layouts import ATTENTION, LAYOUTS, NAMES, Layout
+from anatomy.presets.layouts import ARCHITECTURES, ATTENTION, NAMES, Architecture
 from anatomy.presets.preset import Preset
 from anatomy.presets.word_tokenizer import MAX_TOKENS, normalise
 
@@ -41,15 +41,15 @@ def checked(preset: Preset) -> Preset:
         and getattr(preset.tokenizers["decoder"], "start", 0) is None
     ):
         raise PresetError("error.preset.start")
-    layout = _layout(preset)
-    if preset.family not in layout.families:
-        known = ", ".join(layout.families)
+    architecture = _architecture(preset)
+    if preset.family not in architecture.families:
+        known = ", ".join(architecture.families)
         raise PresetError("error.preset.choice", key="vocabularies", known=known)
     for variant in preset.variants:
         if preset.variants.count(variant) > 1:
             raise PresetError("error.preset.twice", key="variants", name=variant[:60])
-        if variant not in layout.variants:
-            known = ", ".join(layout.variants)
+        if variant not in architecture.variants:
+            known = ", ".join(architecture.variants)
             raise PresetError("error.preset.choice", key="variants", known=known)
     _check_setting_names(preset)
     sizes = _check_weights(preset)
@@ -119,16 +119,16 @@ def expected_shapes(preset: Preset) -> dict[str, tuple[int | str, ...]]:
     }
 
 
-def _layout(preset: Preset) -> Layout:
+def _architecture(preset: Preset) -> Architecture:
     if preset.architecture not in NAMES:
-        raise PresetError("error.preset.choice", key="architecture", known=", ".join(LAYOUTS))
-    return LAYOUTS[NAMES[preset.architecture]]
+        raise PresetError("error.preset.choice", key="architecture", known=", ".join(ARCHITECTURES))
+    return ARCHITECTURES[NAMES[preset.architecture]]
 
 
 def _axes(preset: Preset, name: str) -> tuple[str, ...]:
     """Keys and values that groups of heads share have a width of their own."""
     axes = weight_axes.axes(name, stacked="experts" in preset.variants) or ()
-    is_shared = "kv_heads" in _layout(preset).own.settings and name.endswith(("W_K", "W_V"))
+    is_shared = "kv_heads" in _architecture(preset).own.settings and name.endswith(("W_K", "W_V"))
     return (axes[0], f"{name.partition('.')[0]}.shared") if is_shared else axes
 
 
@@ -141,7 +141,7 @@ def _required(preset: Preset) -> list[str]:
             raise PresetError("error.preset.weight_name", key=name[:60], stacks=", ".join(blocks))
         blocks[stack] = max(blocks[stack], check_size("blocks", int(match[2] or 0) + 1, MAX_BLOCKS))
     names: list[str] = []
-    needs = _layout(preset).needs(preset.variants)
+    needs = _architecture(preset).needs(preset.variants)
     for stack, count in blocks.items():
         reads_memory = stack == "decoder" and len(blocks) == 2
         block = needs.block + _CROSS if reads_memory else needs.block
@@ -183,14 +183,14 @@ def _check_weights(preset: Preset) -> dict[str, int]:
     for name, array in preset.weights.items():
         if not (np.abs(array) <= MAX_MAGNITUDE).all():
             raise PresetError("error.preset.numbers", key=name, shape=shape(array.shape))
-        for variant, needs in _layout(preset).variants.items():
+        for variant, needs in _architecture(preset).variants.items():
             if name not in expected and name.partition(".")[2] in needs.stack:
                 raise PresetError("error.preset.variant", key=name, variant=variant)
     return sizes
 
 
 def _check_setting_names(preset: Preset) -> None:
-    for name in _layout(preset).needs(preset.variants).settings:
+    for name in _architecture(preset).needs(preset.variants).settings:
         if name not in preset.settings:
             raise PresetError("error.preset.type", key=f"settings.{name}", example="1")
 

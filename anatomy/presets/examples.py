@@ -14,7 +14,7 @@ from anatomy.core.types import Family
 
 
 @dataclass(frozen=True)
-class Change:
+class Substitution:
     pattern: str  # a regular expression; every match is replaced
     replacement: str
 
@@ -25,7 +25,7 @@ class Example:
     title: Phrase
     description: Phrase
     file: Literal["source", "recipe"]
-    changes: tuple[Change, ...]
+    changes: tuple[Substitution, ...]
     step: str  # the short name of a step that shows the effect
     text: str | None = None  # a sentence that shows it, where the usual ones do not
     unless: str | None = None  # text whose presence means that the example is already applied
@@ -81,7 +81,7 @@ def _read(path: Path) -> Example:
         title=Phrase(**fields.pop("title")),
         description=Phrase(**fields.pop("description")),
         changes=tuple(
-            Change(change.get("pattern") or re.escape(change["old"]), change["new"])
+            Substitution(change.get("pattern") or re.escape(change["old"]), change["new"])
             for change in fields.pop("change")
         ),
         **fields,

@@ -16,7 +16,7 @@ class Needs:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Architecture:
     module: str
     families: tuple[str, ...]
     own: Needs
@@ -31,8 +31,8 @@ class Layout:
         )
 
 
-LAYOUTS = {
-    "transformer": Layout(
+ARCHITECTURES = {
+    "transformer": Architecture(
         TRANSFORMER,
         ("encoder", "decoder", "encoder-decoder"),
         Needs(
@@ -41,7 +41,7 @@ LAYOUTS = {
         ),
         {"learned_positions": Needs(("W_P",)), "pre_ln": Needs(("gamma_final", "beta_final"))},
     ),
-    "llama": Layout(
+    "llama": Architecture(
         "anatomy.models.llama",
         ("decoder",),
         Needs(
@@ -52,4 +52,4 @@ LAYOUTS = {
         {"experts": Needs(block=("W_router",), settings=("active",))},
     ),
 }
-NAMES = {layout.module: name for name, layout in LAYOUTS.items()}
+NAMES = {each.module: name for name, each in ARCHITECTURES.items()}

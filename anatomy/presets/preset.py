@@ -53,7 +53,7 @@ class Preset:
     title: Phrase = field(default_factory=Phrase)
     description: Phrase = field(default_factory=Phrase)
     sentences: tuple[str, ...] = ()
-    # A short name for each place along an axis, by the axis's name in `presets.layout`:
+    # A short name for each place along an axis, by the axis's name in `presets.weight_axes`:
     # "encoder.dim", "encoder.0.query", "encoder.0.value", "encoder.0.neuron".
     labels: Mapping[str, tuple[Phrase, ...]] = field(default_factory=dict)
     # A sentence on what each of those places is for, under the same names.

@@ -13,7 +13,7 @@ from anatomy.core.json_depth import shallow
 from anatomy.core.phrase import Phrase
 from anatomy.core.types import Origin, Stack
 from anatomy.presets import checks
-from anatomy.presets.layouts import LAYOUTS, NAMES
+from anatomy.presets.layouts import ARCHITECTURES, NAMES
 from anatomy.presets.preset import Preset, Tokenizer
 from anatomy.presets.word_tokenizer import MAX_TOKENS, WordTokenizer
 
@@ -77,9 +77,9 @@ def read(document: dict[str, Any]) -> Preset:
     except FormatError as error:
         raise PresetError("error.preset.damaged", cause=error.phrase) from None
     checks.check_size("len(vocabularies)", len(header.vocabularies), 2)
-    if header.architecture not in LAYOUTS:
-        raise PresetError("error.preset.choice", key="architecture", known=", ".join(LAYOUTS))
-    known = LAYOUTS[header.architecture].needs(header.variants).settings
+    if header.architecture not in ARCHITECTURES:
+        raise PresetError("error.preset.choice", key="architecture", known=", ".join(ARCHITECTURES))
+    known = ARCHITECTURES[header.architecture].needs(header.variants).settings
     for name in header.settings.keys() - known:
         raise PresetError("error.preset.setting", name=name[:60])
     given = member(document, "weights", dict)
@@ -100,7 +100,7 @@ def read(document: dict[str, Any]) -> Preset:
         sentences=header.sentences,
         labels=header.labels,
         purposes=header.purposes,
-        architecture=LAYOUTS[header.architecture].module,
+        architecture=ARCHITECTURES[header.architecture].module,
     )
     for name in given:
         if name not in arrays:
@@ -129,7 +129,7 @@ def write(preset: Preset) -> str:
     document = {"format": FORMAT, "version": 1}
     if (name := NAMES[preset.architecture]) != HeaderWithArchitecture.architecture:
         settings = {
-            key: preset.settings[key] for key in LAYOUTS[name].needs(preset.variants).settings
+            key: preset.settings[key] for key in ARCHITECTURES[name].needs(preset.variants).settings
         }
         document |= {"version": VERSION, "architecture": name, "settings": settings}
     return _lines({**document, **asdict(header), "weights": weights}, "") + "\n"

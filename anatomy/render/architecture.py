@@ -18,7 +18,7 @@ _GAP, _CHIP = 15, 26
 _RIGHT, _LEFT, _DOWN = "m-5 -3l5 3l-5 3", "m5 -3l-5 3l5 3", "m-3 -4l3 4l3 -4"  # arrowheads
 
 
-class Box(NamedTuple):
+class MapBox(NamedTuple):
     kind: str  # a stage's kind, or "add", "norm" or "step"
     steps: tuple[Entry, ...]
     main: str
@@ -28,28 +28,28 @@ class Box(NamedTuple):
         return {name for step in self.steps for name in step.reads}
 
 
-def nodes(outline: Outline, block: str) -> list[Box]:
+def boxes_of(outline: Outline, block: str) -> list[MapBox]:
     """The boxes of one stack from left to right, with `block` standing for all its blocks."""
     names = {step.name for step in outline.steps}
-    found: list[Box] = []
+    found: list[MapBox] = []
     for stage in stages.stages(outline):
         if block_of(stage.main) not in (block, stack_of(block)):
             continue
         if stage.kind in ("embed", "logits", "next"):
-            found.append(Box(stage.kind, stage.steps, stage.main))
+            found.append(MapBox(stage.kind, stage.steps, stage.main))
             continue
         for is_inside, group in groupby(stage.steps, lambda step: bool(stages.sublayer(step))):
             if is_inside:
-                found.append(Box(stage.kind, tuple(group), stage.main))
+                found.append(MapBox(stage.kind, tuple(group), stage.main))
                 continue
             for step in group:
                 last = {each.name for each in found[-1].steps} if found else set()
                 earlier = tuple(name for name in step.reads if name in names and name not in last)
                 skips = earlier if last.intersection(step.reads) else ()
                 kind = "norm" if stages.is_norm(step) else "add" if skips else "step"
-                found.append(Box(kind, (step,), step.name, skips))
+                found.append(MapBox(kind, (step,), step.name, skips))
     if block.startswith("decoder") and (backward := stages.backward_stages(outline)):
-        loss = Box("loss", backward[0].steps, LOSS)
+        loss = MapBox("loss", backward[0].steps, LOSS)
         return [*(box for box in found if box.kind != "next"), loss]
     return found
 
@@ -67,7 +67,7 @@ def svg(outline: Outline, stage: Stage, step: str, lang: Language) -> Markup:
             block = (blocks or [stack])[
                 -1 if (block == stack and stage.kind != "embed") or stage.kind == "loss" else 0
             ]
-        drawing = _Row(outline, nodes(outline, block), block, blocks, lang)
+        drawing = _Row(outline, boxes_of(outline, block), block, blocks, lang)
         parts = drawing.frame(step), drawing.wires(memory), drawing.boxes(stage, step)
         rows.append(tag("g", parts, transform=f"translate({left} {row * _ROW})"))
         width, memory = max(width, left + drawing.rights[-1] + 14), drawing.rights[-1]
@@ -106,7 +106,7 @@ class _Row:
     """One stack, laid out."""
 
     def __init__(
-        self, outline: Outline, boxes: list[Box], block: str, blocks: list[str], lang: Language
+        self, outline: Outline, boxes: list[MapBox], block: str, blocks: list[str], lang: Language
     ) -> None:
         self.outline, self.nodes, self.block, self.blocks = outline, boxes, block, blocks
         self.lang = lang
@@ -133,7 +133,7 @@ class _Row:
                 x += 34 + self.columns * _CHIP
         self.end = self.rights[self.inside[-1]] + 40 + self.columns * _CHIP if self.inside else 0
 
-    def _label(self, node: Box) -> str:
+    def _label(self, node: MapBox) -> str:
         return local(node.main) if node.kind == "step" else say(self.lang, f"stage.{node.kind}")
 
     def _link(self, step: str) -> str:
@@ -221,7 +221,13 @@ class _Row:
 
 
 def _box(
-    node: Box, label: str, left: float, right: float, is_lit: bool, is_shown: bool, lang: Language
+    node: MapBox,
+    label: str,
+    left: float,
+    right: float,
+    is_lit: bool,
+    is_shown: bool,
+    lang: Language,
 ) -> Markup:
     centre, radius = (left + right) / 2, 13 if node.kind == "add" else 3
     text, caption = "+" if node.kind == "add" else label, _caption(node, lang)
@@ -239,7 +245,7 @@ def _box(
     )
 
 
-def _caption(node: Box, lang: Language) -> str:
+def _caption(node: MapBox, lang: Language) -> str:
     stack = stack_of(node.main)
     if node.kind == "embed" and stack in ("encoder", "decoder"):
         return say(lang, f"map.{stack}")

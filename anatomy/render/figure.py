@@ -11,7 +11,7 @@ import numpy as np
 from anatomy.core.catalogue import Language, catalogue, say
 from anatomy.core.types import Cell, Grid, Region, Scale
 from anatomy.render import heatmap, lettering, margins
-from anatomy.render.fitting import Box
+from anatomy.render.fitting import Extent
 from anatomy.render.look import NUMBERS, PLAIN, TILES, Look
 from anatomy.render.markup import Markup, join, tag
 from anatomy.render.stages import local
@@ -43,7 +43,7 @@ class Figure:
         return rows, columns
 
 
-class Panel(NamedTuple):
+class Subfigure(NamedTuple):
     """One of a figure's heatmaps."""
 
     grid: Grid
@@ -51,24 +51,24 @@ class Panel(NamedTuple):
     marks: str | None = None  # the id of its frames; a baseline has none, and cannot be clicked
 
 
-def panels(figure: Figure, lang: Language, look: Look = PLAIN) -> list[Panel]:
+def subfigures(figure: Figure, lang: Language, look: Look = PLAIN) -> list[Subfigure]:
     """Without numbers, a comparison shows the matrix, and the difference if there is one."""
     own = f"marks-{figure.grid.step}"
     if figure.comparison and look.detail != NUMBERS:
         if (difference := figure.comparison[1]).values.any():
-            after = Panel(figure.grid, say(lang, "page.compare.after"), own)
-            return [after, Panel(difference, "Δ")]
+            after = Subfigure(figure.grid, say(lang, "page.compare.after"), own)
+            return [after, Subfigure(difference, "Δ")]
     elif figure.comparison:
         before, difference = figure.comparison
         trio = {"before": before, "after": figure.grid, "difference": difference}
         return [
-            Panel(grid, say(lang, f"page.compare.{key}"), own if key == "after" else None)
+            Subfigure(grid, say(lang, f"page.compare.{key}"), own if key == "after" else None)
             for key, grid in trio.items()
         ]
     return [
-        Panel(grid, say(lang, f"page.{figure.unit}_number", number=head), f"{own}-{head}")
+        Subfigure(grid, say(lang, f"page.{figure.unit}_number", number=head), f"{own}-{head}")
         for head, grid in enumerate(figure.every_head)
-    ] or [Panel(figure.grid, marks=own)]
+    ] or [Subfigure(figure.grid, marks=own)]
 
 
 def _is_pooled(figure: Figure, look: Look) -> bool:
@@ -86,13 +86,13 @@ def _is_stacked(figure: Figure, lang: Language, look: Look) -> bool:
 
 
 @lru_cache(maxsize=128)
-def box(figure: Figure, lang: Language, look: Look) -> Box:
+def box(figure: Figure, lang: Language, look: Look) -> Extent:
     """The signs of an equation stand level with the middle of the cells."""
     if _is_pooled(figure, look):
         width, height = _pooled_size(figure, look)
         width, height, top = width + 4, height + 4, 2
     else:
-        every = panels(figure, lang, look)
+        every = subfigures(figure, lang, look)
         label = _PANEL_LABEL if every[0].label else 0
         widths, heights = zip(*(heatmap.size(each.grid, lang, look) for each in every), strict=True)
         gaps, top = _GAP * (len(every) - 1), label + margins.of(figure.grid, lang, look).top
@@ -109,7 +109,7 @@ def box(figure: Figure, lang: Language, look: Look) -> Box:
         caption += sum(lettering.width(words, 12.5) + 9 for words in _facts(figure, lang))
     if look.detail == NUMBERS:
         caption += 110 * len(_sliced(figure)) + 100 * any(look.folds)
-    return Box(max(width, round(caption)), _CAPTION + above, height - above)
+    return Extent(max(width, round(caption)), _CAPTION + above, height - above)
 
 
 def marks(figure: Figure, lang: Language, look: Look, lit: Lit) -> dict[str, Markup]:
@@ -118,7 +118,7 @@ def marks(figure: Figure, lang: Language, look: Look, lit: Lit) -> dict[str, Mar
     if figure.overview is not None:
         frames = [_pooled_frame(figure, each, kind) for kind in lit for each in lit[kind]]
         found[f"overview-marks-{figure.grid.step}"] = join(frames)
-    for grid, _, id_ in () if _is_pooled(figure, look) else panels(figure, lang, look):
+    for grid, _, id_ in () if _is_pooled(figure, look) else subfigures(figure, lang, look):
         if id_:
             found[id_] = join(
                 [heatmap.outlines(grid, lit[kind], kind, look) for kind in lit],
@@ -181,7 +181,7 @@ def _plate(
             return tag("div", button, class_="plate")
         navigator = _navigator(figure, overview, note, lang)
     pictures = []
-    for grid, label, slot in panels(figure, lang, look):
+    for grid, label, slot in subfigures(figure, lang, look):
         overlay = tag("g", frames.get(slot), id=slot, class_="marks") if slot else None
         name = figure.name if slot else None
         picture = heatmap.svg(

@@ -16,7 +16,7 @@ PASSAGE_GAP = 36  # between two equations on one line
 _NARROW = 600
 
 
-class Box(NamedTuple):
+class Extent(NamedTuple):
     """The room that something takes, above and below the line on which the signs stand."""
 
     width: int
@@ -33,7 +33,7 @@ class Room(NamedTuple):
 USUAL_ROOM = Room(1360, 480, 540)  # on a laptop
 
 
-class Piece(NamedTuple):
+class PlacedTerm(NamedTuple):
     term: Term
     is_drawn: bool = False  # a matrix has one heatmap, and is only named elsewhere
 
@@ -41,7 +41,7 @@ class Piece(NamedTuple):
 class Passage(NamedTuple):
     """An equation with those that go on from its result, or the part of these on one line."""
 
-    pieces: tuple[Piece, ...]
+    pieces: tuple[PlacedTerm, ...]
     is_focus: bool
 
     @property
@@ -51,10 +51,10 @@ class Passage(NamedTuple):
 
 class Line(NamedTuple):
     passages: tuple[Passage, ...]
-    box: Box
+    box: Extent
 
 
-Boxes = Mapping[str, Mapping[Detail, Box]]
+Boxes = Mapping[str, Mapping[Detail, Extent]]
 
 
 def passages(equations: Sequence[Equation], focus: str) -> list[Passage]:
@@ -75,7 +75,9 @@ def passages(equations: Sequence[Equation], focus: str) -> list[Passage]:
                 homes.setdefault(term, (at, place))
     found = [
         Passage(
-            tuple(Piece(term, homes.get(term) == (at, place)) for place, term in enumerate(terms)),
+            tuple(
+                PlacedTerm(term, homes.get(term) == (at, place)) for place, term in enumerate(terms)
+            ),
             focus in steps,
         )
         for at, (terms, steps) in enumerate(chains)
@@ -99,7 +101,7 @@ class Fitter:
     ) -> None:
         self._passages, self._boxes, self._room = passages, boxes, room
         self._plain = {
-            term: Box(width_of(term, names.get(term.text, term.text)))
+            term: Extent(width_of(term, names.get(term.text, term.text)))
             for passage in passages
             for term, _ in passage.pieces
         }
@@ -153,7 +155,7 @@ class Fitter:
         boxes = [line.box for line in lines[places[0] : places[-1] + 1]]
         return sum(box.above + box.below + LINE_GAP for box in boxes) - LINE_GAP + 2 * PADDING
 
-    def box(self, piece: Piece) -> Box:
+    def box(self, piece: PlacedTerm) -> Extent:
         term = piece.term
         return (
             self._boxes[term.text][self.details[term.text]] if piece.is_drawn else self._plain[term]
@@ -164,7 +166,7 @@ class Fitter:
         lines: list[Line] = []
         for passage in self._passages:
             first, *rest = self._broken(passage)
-            shared = _beside([lines[-1].box, Box(PASSAGE_GAP), first.box]) if lines else None
+            shared = _beside([lines[-1].box, Extent(PASSAGE_GAP), first.box]) if lines else None
             if shared and not rest and shared.width <= self._width:
                 lines[-1] = Line((*lines[-1].passages, passage), shared)
             else:
@@ -188,10 +190,10 @@ class Fitter:
         ]
 
 
-def _leads_to_heatmap(pieces: Sequence[Piece]) -> bool:
+def _leads_to_heatmap(pieces: Sequence[PlacedTerm]) -> bool:
     return next(piece.is_drawn for piece in pieces if piece.term.kind != "bracket")
 
 
-def _beside(boxes: Sequence[Box]) -> Box:
+def _beside(boxes: Sequence[Extent]) -> Extent:
     widths, above, below = zip(*boxes, strict=True)
-    return Box(sum(widths), max(above), max(below))
+    return Extent(sum(widths), max(above), max(below))

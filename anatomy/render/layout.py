@@ -8,7 +8,7 @@ from anatomy.core.catalogue import Language
 from anatomy.core.types import Equation, Region, Term, Window
 from anatomy.render import figure, fitting, heatmap
 from anatomy.render.figure import Figure
-from anatomy.render.fitting import Fitter, Line, Passage, Piece, Room
+from anatomy.render.fitting import Fitter, Line, Passage, PlacedTerm, Room
 from anatomy.render.look import DETAILS, NUMBERS, Folds, Look, zeros
 from anatomy.render.markup import Markup, join, tag
 
@@ -66,7 +66,7 @@ def _folds(subject: Subject, shown: Figure) -> Folds:
     """An input keeps the one row or column that it lies in, but not those that it crosses."""
     if shown.overview is not None:  # a window's cells stay in step with a drag
         return Folds()
-    grids = [panel.grid for panel in figure.panels(shown, subject.lang)]
+    grids = [panel.grid for panel in figure.subfigures(shown, subject.lang)]
     kept: list[Window] = []
     for grid in grids:
         kept += filter(None, (heatmap.box(grid, r) for r in (*subject.pointed, *subject.kept)))
@@ -104,7 +104,7 @@ def _fitted(
 def html(layout: Layout, figures: Mapping[str, Figure], draw: Callable[[str], Markup]) -> Markup:
     """`draw` gives the element that stands for a matrix."""
 
-    def written(piece: Piece) -> Markup:
+    def written(piece: PlacedTerm) -> Markup:
         kind, text = piece.term
         if piece.is_drawn:
             return draw(text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from anatomy import models
 from anatomy.core.catalogue import Language, say
 from anatomy.core.types import Setup
-from anatomy.presets.layouts import LAYOUTS
+from anatomy.presets.layouts import ARCHITECTURES
 from anatomy.render.markup import Markup, join, tag
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.markup import caption
@@ -36,7 +36,7 @@ class Changes:
 
 
 def request(setup: Setup, _: None, lang: Language) -> Changes:
-    return compare(models.source(), models.source(LAYOUTS["llama"].module))
+    return compare(models.source(), models.source(ARCHITECTURES["llama"].module))
 
 
 def compare(old_file: str, new_file: str) -> Changes:

@@ -9,7 +9,7 @@ from anatomy.presets import library
 from anatomy.runtime.model import Model, load
 from anatomy.training import corpus, tasks
 from anatomy.training.corpus import Sentences
-from anatomy.training.plan import Plan, Sizes, Start, Unit
+from anatomy.training.plan import ModelSizes, Plan, Start, Unit
 from anatomy.training.shapes import sizes_of
 from anatomy.training.trainer import Trainer
 
@@ -61,7 +61,7 @@ def train(
     else:
         texts = corpus.read(sentences, by, model.preset.family, model.preset).holding_out(held_out)
     usual = tasks.usual_plan(task or "", sizes_of(model.preset), start)
-    sizes = Sizes(d_model, heads, d_ff, blocks).over(usual.sizes)
+    sizes = ModelSizes(d_model, heads, d_ff, blocks).over(usual.sizes)
     plan = Plan(usual.steps if steps is None else steps, rate, batch, seed, start, sizes)
     trainer = Trainer(model, texts, plan)
     try:

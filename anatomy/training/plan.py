@@ -19,7 +19,7 @@ _CLASSROOM_RATE = 0.02
 
 
 @dataclass(frozen=True)
-class Sizes:
+class ModelSizes:
     """None keeps the size that the model has."""
 
     d_model: int | None = None
@@ -27,7 +27,7 @@ class Sizes:
     d_ff: int | None = None
     blocks: int | None = None
 
-    def over(self, others: "Sizes") -> "Sizes":
+    def over(self, others: "ModelSizes") -> "ModelSizes":
         """These sizes, and the others' where these have none."""
         return replace(others, **{name: n for name, n in vars(self).items() if n is not None})
 
@@ -39,7 +39,7 @@ class Plan:
     batch: int = 32
     seed: int = 0
     start: Start = "random"
-    sizes: Sizes = Sizes()
+    sizes: ModelSizes = ModelSizes()
 
     def check(self) -> None:
         check_whole("steps", self.steps, least=1, most=MAX_STEPS)

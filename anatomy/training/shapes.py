@@ -13,12 +13,12 @@ from anatomy.presets import checks, weight_axes
 from anatomy.presets.preset import Preset
 from anatomy.presets.word_tokenizer import MAX_TOKENS, WordTokenizer
 from anatomy.training.corpus import END, MASK, START, Corpus
-from anatomy.training.plan import Plan, Sizes
+from anatomy.training.plan import ModelSizes, Plan
 
 _IN_A_BLOCK = re.compile(r"(\w+)\.(\d+)\.(.+)")
 
 
-def sizes_of(preset: Preset) -> Sizes:
+def sizes_of(preset: Preset) -> ModelSizes:
     if preset.origin == "checkpoint":
         raise SettingError("training.error.checkpoint", name=preset.name)
     stack = list(preset.tokenizers)[-1]
@@ -29,7 +29,7 @@ def sizes_of(preset: Preset) -> Sizes:
         for axis, size in zip(_kinds(name, array.shape), array.shape, strict=False)
     }
     blocks = {m[2] for name in preset.weights if (m := _IN_A_BLOCK.match(name)) and m[1] == stack}
-    return Sizes(found["dim"], int(preset.settings["heads"]), found.get("neuron"), len(blocks))
+    return ModelSizes(found["dim"], int(preset.settings["heads"]), found.get("neuron"), len(blocks))
 
 
 def blank(like: Preset, corpus: Corpus, plan: Plan) -> Preset:
@@ -108,7 +108,9 @@ def _names(like: Preset, stack: Stack, corpus: Corpus, blocks: int) -> dict[str,
     return {f"{stack}.{name}": model for name, model in names.items()}
 
 
-def _resized(name: str, shape: Index, old: Sizes, new: Sizes, given: Mapping[str, int]) -> Index:
+def _resized(
+    name: str, shape: Index, old: ModelSizes, new: ModelSizes, given: Mapping[str, int]
+) -> Index:
     """Widths keep their proportions. An axis with no known meaning is taken for what it equals."""
     widths = {"dim": (old.d_model, new.d_model), "neuron": (old.d_ff, new.d_ff)}
     widths |= {"query": widths["dim"], "value": widths["dim"], "head": (old.heads, new.heads)}
@@ -131,5 +133,5 @@ def _kinds(name: str, shape: Index) -> list[str]:
     return [axis.rpartition(".")[2] for axis in axes]
 
 
-def _head_width(sizes: Sizes) -> int:
+def _head_width(sizes: ModelSizes) -> int:
     return (sizes.d_model or 1) // (sizes.heads or 1)

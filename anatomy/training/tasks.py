@@ -10,7 +10,7 @@ from anatomy.core.phrase import said
 from anatomy.core.types import Family
 from anatomy.training.corpus import Corpus, Text
 from anatomy.training.grammars import english, japanese
-from anatomy.training.plan import Plan, Sizes, Start, check_choice
+from anatomy.training.plan import ModelSizes, Plan, Start, check_choice
 
 HELD_OUT = 0.1
 _LETTERS = "ABCDEFGHIJKL"
@@ -57,7 +57,7 @@ NAMES = tuple(_TASKS)
 _STEPS = {"patterns": 800, "translation": 1000}
 
 
-def usual_plan(task: str, sizes: Sizes, start: Start) -> Plan:
+def usual_plan(task: str, sizes: ModelSizes, start: Start) -> Plan:
     """What a task takes, for a model of these sizes."""
     plan = Plan(_STEPS.get(task, Plan.steps), start=start)
     if task != "patterns" or start == "present":
@@ -65,7 +65,7 @@ def usual_plan(task: str, sizes: Sizes, start: Start) -> Plan:
     # An induction head takes two blocks, and room for each letter and for the one before it.
     width = sizes.d_model or 1
     wide_enough = width * math.ceil(2 * len(_LETTERS) / width)
-    return replace(plan, sizes=Sizes(d_model=wide_enough, blocks=max(2, sizes.blocks or 0)))
+    return replace(plan, sizes=ModelSizes(d_model=wide_enough, blocks=max(2, sizes.blocks or 0)))
 
 
 @cache

@@ -8,22 +8,22 @@ from anatomy.guard import lines_of
 
 
 @dataclass(frozen=True)
-class Line:
+class DiffLine:
     kind: Literal["same", "removed", "added"]
     number: int  # in the old text for a removed line, otherwise in the new
     text: str
 
 
-def hunks(old: str, new: str, context: int = 1) -> list[list[Line]]:
+def hunks(old: str, new: str, context: int = 1) -> list[list[DiffLine]]:
     before, after = lines_of(old), lines_of(new)
     found = []
     for group in SequenceMatcher(None, before, after).get_grouped_opcodes(context):
-        hunk: list[Line] = []
+        hunk: list[DiffLine] = []
         for operation, start, stop, new_start, new_stop in group:
             if operation != "equal":
-                hunk += [Line("removed", n + 1, before[n]) for n in range(start, stop)]
+                hunk += [DiffLine("removed", n + 1, before[n]) for n in range(start, stop)]
             kind: Literal["same", "added"] = "same" if operation == "equal" else "added"
-            hunk += [Line(kind, n + 1, after[n]) for n in range(new_start, new_stop)]
+            hunk += [DiffLine(kind, n + 1, after[n]) for n in range(new_start, new_stop)]
         found.append(hunk)
     return found
 

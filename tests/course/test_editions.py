@@ -23,8 +23,8 @@ RELEASED = json.loads((SAMPLES / "marks.json").read_bytes())
 def questions(lang):
     return [
         item
-        for shelf in ("lesson", "exercise")
-        for item in library.items(shelf, lang).values()
+        for category in ("lesson", "exercise")
+        for item in library.items(category, lang).values()
         if item.has_question
     ]
 

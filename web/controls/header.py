@@ -19,7 +19,7 @@ _MOST_ROWS = 4
 
 
 @dataclass
-class _Memory:
+class _Typing:
     keystrokes: int = 0
     sent: tuple[str | None, str] | None = None  # the text and target that the boxes last ran
     own_target: str = ""  # as last typed by hand
@@ -51,7 +51,7 @@ def _open_samples(event: Any) -> None:
 
 
 def _typed(event: Any) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Typing)
     box = event.target
     if box.id not in ("text", "target"):
         return
@@ -68,7 +68,7 @@ def _paused(keystrokes: int) -> None:
         with suppress(TextError):  # half a word is no mistake yet
             await run()
 
-    if keystrokes == page.memory(_Memory).keystrokes:
+    if keystrokes == page.memory(_Typing).keystrokes:
         page.spawn(attempt())
 
 
@@ -76,7 +76,7 @@ async def run(_: Any = None) -> None:
     """Runs the boxes. A new sentence clears the target, unless that was typed by hand."""
     target_box = dom.get("target")
     is_new = dom.get("text").value != _wanted_text()
-    if is_new and target_box and target_box.value != page.memory(_Memory).own_target:
+    if is_new and target_box and target_box.value != page.memory(_Typing).own_target:
         target_box.value = ""
     await _run_boxes()
 
@@ -95,7 +95,7 @@ def _wanted_text() -> str:
 
 
 async def _run_boxes() -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Typing)
     memory.keystrokes += 1
     box, target_box = dom.get("text"), dom.get("target")
     _fit(box)
@@ -111,7 +111,7 @@ async def _run_boxes() -> None:
 
 async def fill_boxes(old: State, new: State) -> None:
     """Fills the boxes from the state, unless the change came from them: typing may have gone on."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Typing)
     drawn = tuple(dom.get(slot).fingerprint for slot in _SLOTS)
     setup, before = new.setup, old.setup
     is_same = (setup.design.preset, setup.text, setup.target) == (

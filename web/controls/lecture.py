@@ -18,7 +18,7 @@ _MOST_PINNED = 0.6  # of the board's height, for its heading and its first line
 
 
 @dataclass
-class _Memory:
+class _Revealing:
     revealed: int = 1  # lines of the board
     shown: object = None  # the cell on that board
     turning: asyncio.Lock = field(default_factory=asyncio.Lock)  # quick presses each count
@@ -48,7 +48,7 @@ def _moves_caret(box: Any, event: Any) -> bool:
 
 async def _turn(by: int) -> None:
     """Reveals or hides one line of the board. Past either end, goes to the neighbouring step."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Revealing)
     async with memory.turning:
         with suppress(TextError):  # the lecture goes on with the sentence that is on show
             await header.catch_up()
@@ -65,7 +65,7 @@ def _lines() -> list[Any]:
 
 def _reveal() -> None:
     """Veils the lines to come, and scrolls no further than the latest one needs."""
-    memory, board, lines = page.memory(_Memory), dom.get("board"), _lines()
+    memory, board, lines = page.memory(_Revealing), dom.get("board"), _lines()
     memory.revealed = max(min(memory.revealed, len(lines)), 1)
     for at, line in enumerate(lines):
         line.classList.toggle("veiled", bool(page.state.lecture) and at >= memory.revealed)
@@ -96,7 +96,7 @@ def _shrink(line: Any, room: float) -> None:
 
 
 async def start_board(old: State, new: State) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Revealing)
     if old.lecture or new.lecture:
         board = page.shown().board
         shown = board.cell if board and new.lecture else None

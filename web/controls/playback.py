@@ -14,7 +14,7 @@ from web.controls import trail
 
 
 @dataclass
-class _Memory:
+class _Player:
     timer: asyncio.TimerHandle | None = None
     is_playing: bool = False
 
@@ -52,7 +52,7 @@ async def _show(step: str) -> bool:
 
 
 def _play(is_playing: bool) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Player)
     memory.is_playing = is_playing
     if memory.timer:
         memory.timer.cancel()
@@ -70,12 +70,12 @@ async def _tick() -> None:
     try:
         has_more = await advance()
     finally:
-        _play(page.memory(_Memory).is_playing and has_more)
+        _play(page.memory(_Player).is_playing and has_more)
 
 
 async def toggle(backward: bool, _: Any) -> None:
     """Plays from the start, or on from where it was paused; pressed while playing, it pauses."""
-    is_same, was_playing = backward == _is_backward(), page.memory(_Memory).is_playing
+    is_same, was_playing = backward == _is_backward(), page.memory(_Player).is_playing
     _play(False)
     if is_same and was_playing:
         return
@@ -96,5 +96,5 @@ async def on_reset(_: Any) -> None:
 
 async def yield_to_the_user(old: State, new: State) -> None:
     has_left = not new.stepping or not has_canvas(new.view) or new.lang != old.lang
-    if page.memory(_Memory).is_playing and has_left:
+    if page.memory(_Player).is_playing and has_left:
         _play(False)

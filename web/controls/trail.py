@@ -30,14 +30,14 @@ class _Stop(NamedTuple):
 
 
 @dataclass
-class _Memory:
+class _Route:
     stops: list[_Stop] = field(default_factory=list)  # in the order of the forward pass
     at: int = 0
 
 
 async def go(by: int, neighbour: str | None) -> bool:
     """To the stop that was one before or after this, or else to the step `neighbour`."""
-    memory, here = page.memory(_Memory), _here()
+    memory, here = page.memory(_Route), _here()
     if not memory.stops or _place(memory.stops[memory.at]) != _place(here):
         memory.stops, memory.at = [here], 0  # the teacher has chosen something else
     stops, to = memory.stops, memory.at + by

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from anatomy.checkpoints import files
 from anatomy.checkpoints.architectures import bert, gpt2, llama, t5
 from anatomy.checkpoints.config import Config
-from anatomy.checkpoints.plan import Plan
+from anatomy.checkpoints.plan import LoadPlan
 from anatomy.core.errors import CheckpointError
 
-_ARCHITECTURES: dict[str, Callable[[Config], Plan]] = {
+_ARCHITECTURES: dict[str, Callable[[Config], LoadPlan]] = {
     "gpt2": gpt2.plan,
     "bert": bert.plan,
     "t5": t5.plan,
@@ -18,7 +18,7 @@ _ARCHITECTURES: dict[str, Callable[[Config], Plan]] = {
 }
 
 
-def read_plan(config_file: bytes) -> Plan:
+def read_plan(config_file: bytes) -> LoadPlan:
     config = Config(files.json_object(config_file, files.CONFIG))
     kind = str(config.get("model_type", "?"))
     if kind not in _ARCHITECTURES:

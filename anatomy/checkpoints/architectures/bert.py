@@ -4,9 +4,9 @@ from anatomy.checkpoints.config import Config
 from anatomy.checkpoints.plan import (
     ACTIVATIONS,
     MAX_TOKENS,
-    Head,
-    Plan,
-    Source,
+    LoadPlan,
+    TaskHead,
+    TensorSource,
     linear,
     norm,
     stored,
@@ -15,7 +15,7 @@ from anatomy.checkpoints.plan import (
 )
 
 
-def plan(config: Config) -> Plan:
+def plan(config: Config) -> LoadPlan:
     config.expect(is_decoder=False, position_embedding_type="absolute")
     words = config.whole("vocab_size", 30522)
     places = config.whole("max_position_embeddings", 512)
@@ -24,11 +24,11 @@ def plan(config: Config) -> Plan:
     d_ff = config.whole("intermediate_size", 3072)
     activation = config.choice("hidden_act", "gelu", ACTIVATIONS)
 
-    def dense(name: str, key: str, inputs: int, outputs: int) -> dict[str, Source]:
+    def dense(name: str, key: str, inputs: int, outputs: int) -> dict[str, TensorSource]:
         bias = stored(f"{key}.bias", outputs)
         return {f"W_{name}": linear(key, inputs, outputs), f"b_{name}": bias}
 
-    def block(key: str) -> dict[str, Source]:
+    def block(key: str) -> dict[str, TensorSource]:
         return {
             **dense("Q", f"{key}.attention.self.query", d, d),
             **dense("K", f"{key}.attention.self.key", d, d),
@@ -46,7 +46,7 @@ def plan(config: Config) -> Plan:
         **dense("head", "cls.predictions.transform.dense", d, d),
         **norm("head", "cls.predictions.transform.LayerNorm", d),
         "W_U": unembedding(table, bool(tied), "cls.predictions.decoder.weight"),
-        "b_U": Source(("cls.predictions.decoder.bias", "cls.predictions.bias"), (words,)),
+        "b_U": TensorSource(("cls.predictions.decoder.bias", "cls.predictions.bias"), (words,)),
     }
     sources = {
         "W_E": table,
@@ -56,7 +56,7 @@ def plan(config: Config) -> Plan:
     }
     for n in config.layers("num_hidden_layers", 12):
         sources |= under(str(n), block(f"encoder.layer.{n}"))
-    return Plan(
+    return LoadPlan(
         kind="bert",
         variants=activation,
         sources=under("encoder", sources),
@@ -73,7 +73,7 @@ def plan(config: Config) -> Plan:
             "The dog barked. [SEP] It wanted food.",
         ),
         max_tokens=min(places, MAX_TOKENS),
-        head=Head(
+        head=TaskHead(
             ("masked_words", "relu_head") if "relu" in activation else ("masked_words",),
             under("encoder", head),
             ("The capital of France is [MASK].", "日本の首都は[MASK]京です。"),

@@ -6,8 +6,8 @@ from anatomy.checkpoints.config import Config
 from anatomy.checkpoints.plan import (
     ACTIVATIONS,
     MAX_TOKENS,
-    Plan,
-    Source,
+    LoadPlan,
+    TensorSource,
     norm,
     stored,
     under,
@@ -15,7 +15,7 @@ from anatomy.checkpoints.plan import (
 )
 
 
-def plan(config: Config) -> Plan:
+def plan(config: Config) -> LoadPlan:
     config.expect(scale_attn_weights=True, scale_attn_by_inverse_layer_idx=False)
     words = config.whole("vocab_size", 50257)
     places = config.whole("n_positions", 1024)
@@ -23,12 +23,16 @@ def plan(config: Config) -> Plan:
     d_ff = config.whole("n_inner", 4 * d)
     activation = config.choice("activation_function", "gelu_new", ACTIVATIONS)
 
-    def block(key: str) -> dict[str, Source]:
+    def block(key: str) -> dict[str, TensorSource]:
         sources = norm("1", f"{key}.ln_1", d)
         for place, name in enumerate("QKV"):
             third = (place * d, (place + 1) * d)
-            sources[f"W_{name}"] = Source((f"{key}.attn.c_attn.weight",), (d, 3 * d), columns=third)
-            sources[f"b_{name}"] = Source((f"{key}.attn.c_attn.bias",), (3 * d,), columns=third)
+            sources[f"W_{name}"] = TensorSource(
+                (f"{key}.attn.c_attn.weight",), (d, 3 * d), columns=third
+            )
+            sources[f"b_{name}"] = TensorSource(
+                (f"{key}.attn.c_attn.bias",), (3 * d,), columns=third
+            )
         return sources | {
             "W_O": stored(f"{key}.attn.c_proj.weight", d, d),
             "b_O": stored(f"{key}.attn.c_proj.bias", d),
@@ -47,7 +51,7 @@ def plan(config: Config) -> Plan:
     sources["W_U"] = unembedding(sources["W_E"], tied)
     if tied:  # either name of a tied pair may be the one saved
         sources["W_E"] = replace(sources["W_E"], keys=("wte.weight", "lm_head.weight"))
-    return Plan(
+    return LoadPlan(
         kind="gpt2",
         variants=activation,
         sources=under("decoder", sources),

@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from anatomy.checkpoints.config import Config
-from anatomy.checkpoints.plan import MAX_TOKENS, Plan, Source, linear, stored, under, unembedding
+from anatomy.checkpoints.plan import (
+    MAX_TOKENS,
+    LoadPlan,
+    TensorSource,
+    linear,
+    stored,
+    under,
+    unembedding,
+)
 
 # For each scaling of RoPE: its variants, and the option that gives each of their settings.
 _SCALINGS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
@@ -21,7 +29,7 @@ _SCALINGS: dict[str, tuple[tuple[str, ...], dict[str, str]]] = {
 }
 
 
-def plan(config: Config) -> Plan:
+def plan(config: Config) -> LoadPlan:
     kind = config.get("model_type", "")
     is_llama = kind == "llama"
     words = config.whole("vocab_size", 32000 if is_llama else 151936)
@@ -40,7 +48,7 @@ def plan(config: Config) -> Plan:
     biased = "QKV" if kind == "qwen2" else "QKVO" if config.flag("attention_bias", False) else ""
     widths = {"Q": heads * d_k, "K": kv_heads * d_k, "V": kv_heads * d_k, "O": d}
 
-    def block(key: str) -> dict[str, Source]:
+    def block(key: str) -> dict[str, TensorSource]:
         sources = {"gamma_1": stored(f"{key}.input_layernorm.weight", d)}
         for name, width in widths.items():
             layer = f"{key}.self_attn.{name.lower()}"
@@ -69,7 +77,7 @@ def plan(config: Config) -> Plan:
         "qk_norm": kind == "qwen3",
     }
     eps = config.epsilon("rms_norm_eps", 1e-6)
-    return Plan(
+    return LoadPlan(
         kind="llama",
         variants=(*(name for name, is_on in options.items() if is_on), *scaling),
         sources=under("decoder", sources),

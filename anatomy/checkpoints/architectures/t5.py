@@ -5,8 +5,8 @@ from dataclasses import replace
 from anatomy.checkpoints.config import Config
 from anatomy.checkpoints.plan import (
     ACTIVATIONS,
-    Plan,
-    Source,
+    LoadPlan,
+    TensorSource,
     linear,
     stored,
     under,
@@ -15,7 +15,7 @@ from anatomy.checkpoints.plan import (
 from anatomy.core.types import Stack
 
 
-def plan(config: Config) -> Plan:
+def plan(config: Config) -> LoadPlan:
     words = config.whole("vocab_size", 32128)
     d = config.whole("d_model", 512)
     d_ff = config.whole("d_ff", 2048)
@@ -35,11 +35,11 @@ def plan(config: Config) -> Plan:
     if config.get("architectures", []) != ["T5EncoderModel"]:
         depths["decoder"] = config.layers("num_decoder_layers", len(depths["encoder"]))
 
-    def attention(key: str) -> dict[str, Source]:
+    def attention(key: str) -> dict[str, TensorSource]:
         sources = {f"W_{name}": linear(f"{key}.{name.lower()}", d, inner) for name in "QKV"}
         return sources | {"W_O": linear(f"{key}.o", inner, d)}
 
-    def block(key: str, stack: Stack) -> dict[str, Source]:
+    def block(key: str, stack: Stack) -> dict[str, TensorSource]:
         sources = {"gamma_1": stored(f"{key}.0.layer_norm.weight", d)}
         sources |= attention(f"{key}.0.SelfAttention")
         if stack == "decoder":
@@ -52,7 +52,7 @@ def plan(config: Config) -> Plan:
         return sources | {"W_2": linear(f"{last}.DenseReluDense.wo", d_ff, d)}
 
     names = ("shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
-    table = Source(names, (words, d))
+    table = TensorSource(names, (words, d))
     sources = {}
     for stack, depth in depths.items():
         bias = f"{stack}.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
@@ -65,7 +65,7 @@ def plan(config: Config) -> Plan:
         sources["decoder.W_U"] = unembedding(table, tied)
     ffn = ("gated_ffn", *activation) if gated else ()
     end = ("encoder_only",) if "decoder" not in depths else () if scaled else ("unscaled_logits",)
-    return Plan(
+    return LoadPlan(
         kind="t5",
         variants=(*ffn, *end),
         sources=sources,

@@ -30,7 +30,7 @@ _TITLE = re.compile(r"^# +(.+)", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Item:
-    shelf: Category
+    category: Category
     id: str
     text: str
     is_own: bool = False  # written in the page, or brought by a link or file
@@ -75,12 +75,12 @@ class Item:
     @property
     def name(self) -> str:
         """Unique in a course, and the same in each language."""
-        return f"{self.shelf} {self.id}"
+        return f"{self.category} {self.id}"
 
 
 @cache
-def items(shelf: Category, lang: Language) -> dict[str, Item]:
-    top, inner = FOLDERS[shelf]
+def items(category: Category, lang: Language) -> dict[str, Item]:
+    top, inner = FOLDERS[category]
     # The folder itself holds lessons written for every language. Later folders take precedence.
     folders = [*(other for other in reversed(LANGUAGES) if other != lang), "", lang]
     paths = {
@@ -89,13 +89,15 @@ def items(shelf: Category, lang: Language) -> dict[str, Item]:
         for path in sorted((PRESETS / top / folder / inner).glob("[!.]*.md"))
     }
     found = [
-        Item(shelf, id, text_of(paths[id]), file=paths[id].relative_to(PRESETS).as_posix())
+        Item(category, id, text_of(paths[id]), file=paths[id].relative_to(PRESETS).as_posix())
         for id in sorted(paths, key=by_number)
     ]
-    if shelf != "guide" and (chosen := course_settings().lessons):  # exercises follow their lessons
+    if category != "guide" and (
+        chosen := course_settings().lessons
+    ):  # exercises follow their lessons
         places = {id: place for place, id in enumerate(chosen)}
         found.sort(
-            key=lambda x: places.get(x.id if shelf == "lesson" else x.practises, len(places))
+            key=lambda x: places.get(x.id if category == "lesson" else x.practises, len(places))
         )
     return {item.id: item for item in found}
 
@@ -109,7 +111,7 @@ def editions(item: Item) -> list[Item]:
     """The item, and then its translations that ask other questions."""
     found = {item.edition: item}
     for lang in () if item.is_own else LANGUAGES:
-        if other := items(item.shelf, lang).get(item.id):
+        if other := items(item.category, lang).get(item.id):
             found.setdefault(other.edition, other)
     return list(found.values())
 

@@ -34,7 +34,7 @@ from anatomy.course.files.script import (
     SceneSettings,
     Script,
 )
-from anatomy.course.files.settings import Block
+from anatomy.course.files.settings import SettingsBlock
 
 MOST_SCENES = 16
 
@@ -55,7 +55,7 @@ def read(text: str) -> Lesson:
     if front is None:
         raise FormatError("course.error.no_format")
     problems: list[Problem] = []
-    top = Block(front[1], text.count("\n", 0, front.start(1)) + 1, problems)
+    top = SettingsBlock(front[1], text.count("\n", 0, front.start(1)) + 1, problems)
     version = top.value("format", user_input.whole)
     if version is None or version < VERSION:
         raise FormatError("course.error.no_format")
@@ -81,7 +81,7 @@ def read(text: str) -> Lesson:
     return Lesson(title, tuple(sections), script, tuple(problems))
 
 
-def _sections(pieces: Sequence[Piece], top: Block) -> tuple[str, list[Section]]:
+def _sections(pieces: Sequence[Piece], top: SettingsBlock) -> tuple[str, list[Section]]:
     title = ""
     if pieces and (pieces[0].kind, pieces[0].text) == ("heading", "h1"):
         title, pieces = _words(pieces[0]), pieces[1:]
@@ -108,7 +108,7 @@ def _words(piece: Piece) -> str:
     return "".join(part.text for part in walk(piece.parts) if not part.parts).strip()
 
 
-def _scenes(sections: Sequence[Section], top: Block) -> dict[str, SceneSettings]:
+def _scenes(sections: Sequence[Section], top: SettingsBlock) -> dict[str, SceneSettings]:
     scenes: dict[str, SceneSettings] = {}
     for section in sections:
         for fence in section.pieces:
@@ -118,7 +118,7 @@ def _scenes(sections: Sequence[Section], top: Block) -> dict[str, SceneSettings]
             if not name.isidentifier() or name in (HOME, ORIGINAL, *scenes):
                 top.report(fence.line, "course.error.needs_name", key="scene")
                 continue
-            block = Block(fence.text, fence.line + 1, top.problems)
+            block = SettingsBlock(fence.text, fence.line + 1, top.problems)
             is_real = section.role == "real" and REAL in scenes
             scenes[name] = settings.scene(block, REAL if is_real else HOME)
             block.finish()
@@ -129,7 +129,7 @@ def _scenes(sections: Sequence[Section], top: Block) -> dict[str, SceneSettings]
     return scenes
 
 
-def _question(sections: list[Section], top: Block) -> Question | None:
+def _question(sections: list[Section], top: SettingsBlock) -> Question | None:
     """Also takes the choices and the solution out of the section's body."""
     for place, section in enumerate(sections):
         if section.role != "question":
@@ -137,7 +137,9 @@ def _question(sections: list[Section], top: Block) -> Question | None:
         for at, piece in enumerate(section.body):
             asked = replace(section, body=section.body[:at], solution=section.body[at + 1 :])
             if (piece.kind, piece.info) == ("fence", "answer"):
-                question = settings.question(Block(piece.text, piece.line + 1, top.problems))
+                question = settings.question(
+                    SettingsBlock(piece.text, piece.line + 1, top.problems)
+                )
                 if bool(question.answer) == bool(question.passes):
                     break
                 sections[place] = asked
@@ -150,7 +152,7 @@ def _question(sections: list[Section], top: Block) -> Question | None:
     return None
 
 
-def _report_strays(sections: Sequence[Section], top: Block) -> None:
+def _report_strays(sections: Sequence[Section], top: SettingsBlock) -> None:
     """An answer or ticked choices that no question took would be printed for all to read."""
     others = (section for section in sections if section.role != "question")
     for piece in (piece for section in others for piece in walk(section.body)):
@@ -171,7 +173,7 @@ def _choice(item: Piece) -> tuple[Choice, Rule] | None:
     return None
 
 
-def _varied(script: Script, top: Block) -> Script:
+def _varied(script: Script, top: SettingsBlock) -> Script:
     home = script.scenes[HOME]
     texts = tuple(text.strip() for text in re.split("[|｜]", home.text or ""))
     if len(texts) > 1 or texts == ("any",):

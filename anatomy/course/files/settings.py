@@ -24,7 +24,7 @@ _LINE = re.compile(r"(\w+)(?:[ \u3000]+([\w-]+))?\s*[:：](.*)")
 _PRESET = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 
-class Block:
+class SettingsBlock:
     """Parsed `key: value` lines. Reading a key removes it, and `finish` reports the rest."""
 
     def __init__(self, text: str, first_line: int, problems: list[Problem]) -> None:
@@ -78,7 +78,7 @@ class Block:
             self.report(rule.line, "course.error.setting", key=key)
 
 
-def scene(block: Block, parent: str | None) -> SceneSettings:
+def scene(block: SettingsBlock, parent: str | None) -> SceneSettings:
     temperature = block.value("temperature", user_input.number)
     view, view_keys = block.value("view", _view) or ("", {})
     return SceneSettings(
@@ -100,7 +100,7 @@ def scene(block: Block, parent: str | None) -> SceneSettings:
     )
 
 
-def question(block: Block) -> Question:
+def question(block: SettingsBlock) -> Question:
     slips = tuple(map(_noted, block.all("slip")))
     for slip in slips:
         if slip.name not in SLIPS and not slip.note:

@@ -35,9 +35,9 @@ def _is_inside(a: Region, b: Region) -> bool:
 
 @dataclass(frozen=True)
 class Visit:
-    sheet: EvaluatedLesson
+    evaluated: EvaluatedLesson
     home_key: Key | None
-    bases: dict[str, Setup]  # what each part of the sheet was read from
+    bases: dict[str, Setup]  # what each part of the lesson was read from
     # The scenes that the lesson has led to. The same run, reached by the reader's own edit or
     # typing, is theirs: the lesson's numbers must follow it.
     tour: tuple[Setup, ...] = ()
@@ -49,17 +49,19 @@ class Visit:
     @property
     def counts(self) -> bool:
         """Whether the question has the answer that a teacher's marking will expect."""
-        key, home = self.sheet.key, self.home_key
+        key, home = self.evaluated.key, self.home_key
         if key is None or home is None:
             return False
         return key.values == home.values if key.kind == "choice" else key.text == home.text
 
     def stop(self, scene: str) -> Stop:
         """A scene's setup and cells. A real model's scenes come from that model's reading."""
-        settings = self.sheet.script.scenes.get(scene)
+        settings = self.evaluated.script.scenes.get(scene)
         is_real = settings is not None and REAL in (scene, settings.parent)
-        reading = self.sheet.readings.get(REAL if is_real else HOME, self.sheet.readings[HOME])
-        return reading.stops.get(scene, Stop(self.sheet.home, None))
+        reading = self.evaluated.readings.get(
+            REAL if is_real else HOME, self.evaluated.readings[HOME]
+        )
+        return reading.stops.get(scene, Stop(self.evaluated.home, None))
 
     def way_to(self, scene: str, setup: Setup) -> Setup:
         """The setup to show for a scene. In a design task, the student's edits are kept."""
@@ -73,9 +75,9 @@ class Visit:
             where = self.whereabouts(_prompt(setup))
             return "visiting" if where == "home" else where
         # In a task, editing is what the student is asked to do.
-        if self.has_home_text(setup) if self.is_task else same_run(setup, self.sheet.home):
+        if self.has_home_text(setup) if self.is_task else same_run(setup, self.evaluated.home):
             return "home"
-        if REAL in self.bases and same_run(setup, self.sheet.stops[REAL].setup):
+        if REAL in self.bases and same_run(setup, self.evaluated.stops[REAL].setup):
             return "visiting"
         if any(same_run(setup, base) for base in self.bases.values()):
             return "away"
@@ -83,7 +85,7 @@ class Visit:
 
     def has_home_text(self, setup: Setup) -> bool:
         """Whether this is the lesson's own run, but for any edits to its model."""
-        home = self.sheet.home
+        home = self.evaluated.home
         is_same_preset = setup.design.preset == home.design.preset
         return is_same_preset and same_run(setup, replace(home, design=setup.design))
 
@@ -94,24 +96,26 @@ class Visit:
     def bases_for(self, setup: Setup) -> dict[str, Setup]:
         """The setups to evaluate on: the page's for a lesson, a fixed one for an exercise."""
         setup = _prompt(setup)
-        where, real = self.whereabouts(setup), self.sheet.stops.get(REAL)
+        where, real = self.whereabouts(setup), self.evaluated.stops.get(REAL)
         if real and real.setup.design.preset == setup.design.preset:
             is_scene = where == "visiting" and not same_run(setup, real.setup)
             base = self.bases.get(REAL, real.setup) if is_scene else setup
             return {HOME: self.bases[HOME], REAL: base}
-        if where == "visiting" or self.sheet.item.shelf == "exercise":
+        if where == "visiting" or self.evaluated.item.category == "exercise":
             return {HOME: self.bases[HOME]}
-        return {HOME: setup if where == "away" or self.is_task else self.sheet.home}
+        return {HOME: setup if where == "away" or self.is_task else self.evaluated.home}
 
     def readers_design(self, setup: Setup) -> Design:
         """The reader's own edits, without those that this lesson made or asked for."""
         design = self.bases[HOME].design if self.whereabouts(setup) == "visiting" else setup.design
-        is_ours = self.sheet.item.shelf == "exercise" or design == self.sheet.home.design
+        is_ours = self.evaluated.item.category == "exercise" or design == self.evaluated.home.design
         return Design() if is_ours else design
 
     def pointed(self, scene: str) -> tuple[Region, ...]:
         """The cells of a scene that the reader is asked to look at, or else the row it shows."""
-        facts = self.sheet.facts_of("observe" if self.sheet.item.shelf == "lesson" else "question")
+        facts = self.evaluated.facts_of(
+            "observe" if self.evaluated.item.category == "lesson" else "question"
+        )
         reads = (read for fact in facts if fact.kind == "cells" for read in fact.reads)
         regions = dict.fromkeys(read.region for read in reads if read.scene == scene)
         if not regions and (shown := self.stop(scene).show) and _is_line(shown):
@@ -122,7 +126,7 @@ class Visit:
         """The cells of the page's run that would give the answer away."""
         return tuple(
             Cell(read.region.step, index)
-            for read in (self.sheet.key.hidden if self.sheet.key else ())
+            for read in (self.evaluated.key.hidden if self.evaluated.key else ())
             if same_run(self.stop(read.scene).setup, _prompt(setup))
             for index in itertools.product(*map(range, read.region.start, read.region.stop))
         )

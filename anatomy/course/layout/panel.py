@@ -37,18 +37,18 @@ def field(label: str, control: Child) -> Markup:
 
 def name(item: Item, lang: Language) -> str:
     if item.is_own or not item.id.isdecimal():
-        return say(lang, f"course.{item.shelf}_own")
-    return say(lang, f"course.{item.shelf}_number", id=item.id)
+        return say(lang, f"course.{item.category}_own")
+    return say(lang, f"course.{item.category}_number", id=item.id)
 
 
-def panel(sheet: EvaluatedLesson, situation: Situation, lang: Language) -> Markup:
-    item, kind = sheet.item, sheet.item.kind
+def panel(evaluated: EvaluatedLesson, situation: Situation, lang: Language) -> Markup:
+    item, kind = evaluated.item, evaluated.item.kind
     context = Context(
-        lang, sheet.facts, images.urls(sheet.item), is_answered=situation.attempt.is_over
+        lang, evaluated.facts, images.urls(evaluated.item), is_answered=situation.attempt.is_over
     )
     top = tag(
         "div",
-        button(f"{name(item, lang)} ▾", "course.open", "quiet", tab=item.shelf),
+        button(f"{name(item, lang)} ▾", "course.open", "quiet", tab=item.category),
         tag("span", say(lang, f"course.kind.{kind}"), class_="badge") if kind else None,
         tag("span", class_="course-gap"),
         [_symbol(sign, say(lang, f"course.{action}"), action) for sign, action in _CONTROLS],
@@ -61,9 +61,9 @@ def panel(sheet: EvaluatedLesson, situation: Situation, lang: Language) -> Marku
     write = say(lang, "course.write.edit" if item.is_own else "course.write.copy")
     return tag(
         "article",
-        tag("div", top, _notice(sheet, situation, lang), class_="course-head"),
-        tag("h2", sheet.lesson.title, id="course-title", tabindex=-1),
-        (_section(section, sheet, situation, context) for section in sheet.lesson.sections),
+        tag("div", top, _notice(evaluated, situation, lang), class_="course-head"),
+        tag("h2", evaluated.lesson.title, id="course-title", tabindex=-1),
+        (_section(section, evaluated, situation, context) for section in evaluated.lesson.sections),
         tag("footer", related, button(write, "course.write", "quiet", item=item.name)),
         tag("div", id="course-working", aria_live="polite"),
         class_="course prose",
@@ -97,51 +97,55 @@ def failure(message: str, lang: Language) -> Markup:
     return tag("div", top, tag("p", message, class_="notice bad", role="alert"), class_="course")
 
 
-def offer(sheet: EvaluatedLesson, lang: Language) -> Markup:
+def offer(evaluated: EvaluatedLesson, lang: Language) -> Markup:
     """An invitation to a lesson: its title, its goal and a button to start it."""
-    context = Context(lang, sheet.facts)
-    start = say(lang, "course.start", lesson=name(sheet.item, lang))
+    context = Context(lang, evaluated.facts)
+    start = say(lang, "course.start", lesson=name(evaluated.item, lang))
     choices = tag(
         "div",
-        button(start, "course.choose", "primary", item=sheet.item.name),
+        button(start, "course.choose", "primary", item=evaluated.item.name),
         button(say(lang, "course.all"), "course.open"),
         class_="row",
     )
-    goal = sheet.lesson.section("goal")
+    goal = evaluated.lesson.section("goal")
     # It speaks of the lesson's model, so it is shown only beside that one.
-    explanation = sheet.lesson.section("explanation") if sheet.home.design == Design() else None
+    explanation = (
+        evaluated.lesson.section("explanation") if evaluated.home.design == Design() else None
+    )
     return tag(
         "article",
         tag(
             "div",
-            tag("span", name(sheet.item, lang), class_="muted course-gap"),
+            tag("span", name(evaluated.item, lang), class_="muted course-gap"),
             _symbol("×", say(lang, "course.close"), "close"),
             class_="course-top",
         ),
-        tag("h2", sheet.lesson.title),
+        tag("h2", evaluated.lesson.title),
         tag("div", html(goal.body, context), class_="course-goal") if goal else None,
         choices,
         tag("div", html(explanation.body, context), id="course-taste") if explanation else None,
         class_="course course-offer prose",
         lang=lang,
-        data_item=sheet.item.name,
-        data_mark=sheet.item.mark,
+        data_item=evaluated.item.name,
+        data_mark=evaluated.item.mark,
     )
 
 
-def page(sheet: EvaluatedLesson, lang: Language) -> Markup:
+def page(evaluated: EvaluatedLesson, lang: Language) -> Markup:
     """A whole file without interactive parts: a page of the guide, or a lesson's preview."""
-    context = Context(lang, sheet.facts, images.urls(sheet.item), is_live=False, is_answered=True)
+    context = Context(
+        lang, evaluated.facts, images.urls(evaluated.item), is_live=False, is_answered=True
+    )
     sections = (
         join(
             _heading(section, context),
             html(section.body, context),
             questions.printed(section, context),
-            questions.answer(section, sheet, context) if section.role == "question" else None,
+            questions.answer(section, evaluated, context) if section.role == "question" else None,
         )
-        for section in sheet.lesson.sections
+        for section in evaluated.lesson.sections
     )
-    return tag("article", tag("h2", sheet.lesson.title), sections, class_="course prose")
+    return tag("article", tag("h2", evaluated.lesson.title), sections, class_="course prose")
 
 
 def _heading(section: Section, context: Context) -> Markup | None:
@@ -149,17 +153,17 @@ def _heading(section: Section, context: Context) -> Markup | None:
 
 
 def _section(
-    section: Section, sheet: EvaluatedLesson, situation: Situation, context: Context
+    section: Section, evaluated: EvaluatedLesson, situation: Situation, context: Context
 ) -> Markup:
     body = html(section.body, context)
     if section.role == "goal":
         return tag("div", body, class_="course-goal")
     if section.role == "question":
-        form = questions.form(section, sheet, situation.attempt, context)
-        heading = _heading(section, context) if sheet.item.shelf == "lesson" else None
+        form = questions.form(section, evaluated, situation.attempt, context)
+        heading = _heading(section, context) if evaluated.item.category == "lesson" else None
         return tag("section", heading, body, form, class_="course-question")
-    if section.role == "real" and REAL in sheet.stops and REAL not in sheet.readings:
-        preset = sheet.stops[REAL].setup.design.preset
+    if section.role == "real" and REAL in evaluated.stops and REAL not in evaluated.readings:
+        preset = evaluated.stops[REAL].setup.design.preset
         load = button(say(context.lang, "course.real.open", preset=preset), "course.real")
         why = tag("p", say(context.lang, "course.real.note"), class_="muted")
         body = join(load, why, body)
@@ -170,24 +174,24 @@ def _section(
     return join(_heading(section, context), body)
 
 
-def _notice(sheet: EvaluatedLesson, situation: Situation, lang: Language) -> Markup | None:
-    where, facts = situation.whereabouts, [fact for _, fact in sheet.facts.values()]
+def _notice(evaluated: EvaluatedLesson, situation: Situation, lang: Language) -> Markup | None:
+    where, facts = situation.whereabouts, [fact for _, fact in evaluated.facts.values()]
     false, missing = (sum(fact.kind == kind for fact in facts) for kind in ("false", "missing"))
     said = [
         say(lang, "course.notice.false", count=false) if false else "",
         say(lang, "course.notice.missing", count=missing) if missing else "",
     ]
     if where == "away" and not (false or missing):
-        said = [say(lang, f"course.notice.away_{sheet.item.shelf}")]
+        said = [say(lang, f"course.notice.away_{evaluated.item.category}")]
     if where == "visiting":
         said.insert(0, say(lang, "course.notice.visiting"))
     elif where == "home":
-        faults = [*sheet.lesson.problems, *sheet.readings[HOME].problems]
+        faults = [*evaluated.lesson.problems, *evaluated.readings[HOME].problems]
         faults += [fact.problem for fact in facts if fact.problem]
         said += [fault.message.text(lang) for fault in faults[:1]]
     if not any(said):
         return None
-    is_edited = sheet.home.design.is_edited and not sheet.item.is_own and (false or missing)
+    is_edited = evaluated.home.design.is_edited and not evaluated.item.is_own and (false or missing)
     has_way_back = where != "home" or is_edited
     return tag(
         "div",

@@ -39,8 +39,10 @@ def instruction(key: Key, lang: Language) -> str:
     return many + say(lang, rounding, within=within)
 
 
-def form(section: Section, sheet: EvaluatedLesson, attempt: Attempt, context: Context) -> Markup:
-    lang, key = context.lang, sheet.key
+def form(
+    section: Section, evaluated: EvaluatedLesson, attempt: Attempt, context: Context
+) -> Markup:
+    lang, key = context.lang, evaluated.key
     if key is None:
         return tag("p", say(lang, "course.ask.impossible"), class_="muted")
     check = tag("button", say(lang, "course.ask.check"), id="course-check", class_="primary")
@@ -48,13 +50,13 @@ def form(section: Section, sheet: EvaluatedLesson, attempt: Attempt, context: Co
         edit = tag(
             "button", say(lang, "course.ask.edit"), type="button", data_action="editing.open"
         )
-        fields = join(_conditions(sheet, attempt.passed), tag("div", check, edit, class_="row"))
+        fields = join(_conditions(evaluated, attempt.passed), tag("div", check, edit, class_="row"))
     elif key.kind == "choice":
         fields = join(_choices(section, attempt, context), check)
     else:
         box = tag(
             "input",
-            id=f"course-answer-{sheet.item.name.replace(' ', '-')}",
+            id=f"course-answer-{evaluated.item.name.replace(' ', '-')}",
             name="answer",
             value=attempt.answer,
             autocomplete="off",
@@ -70,7 +72,7 @@ def form(section: Section, sheet: EvaluatedLesson, attempt: Attempt, context: Co
         tag("form", fields, data_action="course.answer"),
         None if attempt.counts else tag("p", say(lang, "course.ask.practice"), class_="muted"),
         tag("div", _feedback(section, key, attempt, context), id="course-feedback"),
-        answer(section, sheet, context) if attempt.is_over else None,
+        answer(section, evaluated, context) if attempt.is_over else None,
     )
 
 
@@ -80,21 +82,21 @@ def printed(section: Section, context: Context) -> Markup | None:
     return tag("ul", labels, class_="course-boxes") if labels else None
 
 
-def answer(section: Section, sheet: EvaluatedLesson, context: Context) -> Markup:
-    key, lang = sheet.key, context.lang
+def answer(section: Section, evaluated: EvaluatedLesson, context: Context) -> Markup:
+    key, lang = evaluated.key, context.lang
     right: str | Markup = key.text if key else "—"
     if key and key.kind == "choice":
         right = html(section.choices[_chosen(key.values[0], section)].label, context)
     if key and key.kind == "design":
-        right = _solution(sheet, lang)
+        right = _solution(evaluated, lang)
     stated = tag("p", tag("strong", say(lang, "course.ask.right_answer")), " ", right)
     return tag(
         "div", stated if right else None, html(section.solution, context), class_="course-key"
     )
 
 
-def _conditions(sheet: EvaluatedLesson, passed: tuple[bool, ...]) -> Markup:
-    rules = sheet.script.question.passes if sheet.script.question else ()
+def _conditions(evaluated: EvaluatedLesson, passed: tuple[bool, ...]) -> Markup:
+    rules = evaluated.script.question.passes if evaluated.script.question else ()
     marks = ["passed" if each else "failed" for each in passed] or [""] * len(rules)
     signs = {"passed": "✓", "failed": "✗", "": "○"}
     items = [
@@ -104,11 +106,11 @@ def _conditions(sheet: EvaluatedLesson, passed: tuple[bool, ...]) -> Markup:
     return tag("ul", items, class_="course-conditions") if items else join()
 
 
-def _solution(sheet: EvaluatedLesson, lang: Language) -> Markup:
-    name = sheet.script.question.solution if sheet.script.question else None
-    scene = sheet.script.scenes.get(name or "", SceneSettings())
+def _solution(evaluated: EvaluatedLesson, lang: Language) -> Markup:
+    name = evaluated.script.question.solution if evaluated.script.question else None
+    scene = evaluated.script.scenes.get(name or "", SceneSettings())
     steps: list[str | Markup] = [tag("code", rule.text) for rule in scene.sets]
-    if scene.example and name in sheet.stops:  # so the example exists
+    if scene.example and name in evaluated.stops:  # so the example exists
         from anatomy.presets import examples  # few lessons need it
 
         title = examples.find(scene.example).title.text(lang)

@@ -16,24 +16,26 @@ from anatomy.render.markup import Markup, join, tag
 _OTHER_RUNS = re.compile(r"\b(each|generate)\s*\(")
 
 
-def needs_screen(sheet: EvaluatedLesson) -> bool:
+def needs_screen(evaluated: EvaluatedLesson) -> bool:
     """A design has to be run, and `each` and `generate` read runs that are not printed."""
-    question = sheet.script.question
+    question = evaluated.script.question
     if question is None:
         return False
     rules = (question.answer, *question.choices)
-    texts = with_definitions(sheet.script, (rule.text for rule in rules if rule))
+    texts = with_definitions(evaluated.script, (rule.text for rule in rules if rule))
     return bool(question.passes) or any(map(_OTHER_RUNS.search, texts))
 
 
-def worksheet(sheets: Sequence[EvaluatedLesson], seed: str, lang: Language) -> Markup:
+def worksheet(lessons: Sequence[EvaluatedLesson], seed: str, lang: Language) -> Markup:
     """Questions that need the screen are left out."""
-    on_paper = (sheet for sheet in sheets if not needs_screen(sheet))
-    asked = [(sheet, s) for sheet in on_paper if (s := sheet.lesson.section("question"))]
+    on_paper = (evaluated for evaluated in lessons if not needs_screen(evaluated))
+    asked = [
+        (evaluated, s) for evaluated in on_paper if (s := evaluated.lesson.section("question"))
+    ]
     stamp = tag("span", f"{say(lang, 'course.marks.seed')}: {seed}")
     blank = tag("span", say(lang, "course.marks.student"), class_="course-blank")
-    items = (tag("li", _question(sheet, section, lang)) for sheet, section in asked)
-    answers = (tag("li", _answer(sheet, section, lang)) for sheet, section in asked)
+    items = (tag("li", _question(evaluated, section, lang)) for evaluated, section in asked)
+    answers = (tag("li", _answer(evaluated, section, lang)) for evaluated, section in asked)
     return tag(
         "article",
         tag(
@@ -53,17 +55,20 @@ def worksheet(sheets: Sequence[EvaluatedLesson], seed: str, lang: Language) -> M
     )
 
 
-def _title(sheet: EvaluatedLesson, lang: Language) -> Markup:
-    return tag("h3", f"{name(sheet.item, lang)} · {sheet.lesson.title}")
+def _title(evaluated: EvaluatedLesson, lang: Language) -> Markup:
+    return tag("h3", f"{name(evaluated.item, lang)} · {evaluated.lesson.title}")
 
 
-def _question(sheet: EvaluatedLesson, section: Section, lang: Language) -> Markup:
-    context, home = Context(lang, sheet.facts, images.urls(sheet.item), is_live=False), sheet.home
+def _question(evaluated: EvaluatedLesson, section: Section, lang: Language) -> Markup:
+    context, home = (
+        Context(lang, evaluated.facts, images.urls(evaluated.item), is_live=False),
+        evaluated.home,
+    )
     setting = " · ".join(filter(None, (home.design.preset, home.text, home.target)))
     pointers = (
-        (piece, sheet.facts[piece.span][1])
+        (piece, evaluated.facts[piece.span][1])
         for piece in walk(section.body)
-        if piece.span and piece.span.is_labelled and piece.span in sheet.facts
+        if piece.span and piece.span.is_labelled and piece.span in evaluated.facts
     )
     given = [
         _table(html(piece.parts, context), fact.table)
@@ -71,12 +76,14 @@ def _question(sheet: EvaluatedLesson, section: Section, lang: Language) -> Marku
         if fact.table and not fact.is_secret
     ]
     return join(
-        _title(sheet, lang),
+        _title(evaluated, lang),
         tag("p", setting, class_="muted"),
         html(section.body, context),
         given,
         questions.printed(section, context),
-        tag("p", questions.instruction(sheet.key, lang) if sheet.key else "", class_="muted"),
+        tag(
+            "p", questions.instruction(evaluated.key, lang) if evaluated.key else "", class_="muted"
+        ),
         None
         if section.choices
         else tag("p", say(lang, "course.ask.answer"), class_="course-blank"),
@@ -91,6 +98,8 @@ def _table(caption: Markup, rows: Sequence[Sequence[str]]) -> Markup:
     return tag("div", table, class_="course-given course-scroll", tabindex=0)
 
 
-def _answer(sheet: EvaluatedLesson, section: Section, lang: Language) -> Markup:
-    context = Context(lang, sheet.facts, images.urls(sheet.item), is_live=False, is_answered=True)
-    return join(_title(sheet, lang), questions.answer(section, sheet, context))
+def _answer(evaluated: EvaluatedLesson, section: Section, lang: Language) -> Markup:
+    context = Context(
+        lang, evaluated.facts, images.urls(evaluated.item), is_live=False, is_answered=True
+    )
+    return join(_title(evaluated, lang), questions.answer(section, evaluated, context))

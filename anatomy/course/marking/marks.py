@@ -19,7 +19,7 @@ KeyOf = Callable[[Item, str, Design | None], Awaitable[Key]]
 
 
 @dataclass(frozen=True)
-class Row:
+class StudentRow:
     file: str
     progress: Progress | None = None  # None if the file could not be read
     # By `column`, the try that was right, or 0 if none was. Untried ones are absent.
@@ -46,7 +46,7 @@ def column(item: Item) -> str:
 
 async def marked(
     files: Sequence[tuple[str, Progress]], items: Sequence[Item], key_of: KeyOf, lang: Language
-) -> list[Row]:
+) -> list[StudentRow]:
     """Question by question, since a class's variants of one question share a few runs."""
     tries: list[dict[str, int]] = [{} for _ in files]
     notes: list[list[str]] = [[] for _ in files]
@@ -74,12 +74,12 @@ async def marked(
     for noted, names in zip(notes, unknown, strict=True):
         noted += [say(lang, "course.marks.unknown", count=len(names))] * bool(names)
     return [
-        Row(file, progress, tried, tuple(noted))
+        StudentRow(file, progress, tried, tuple(noted))
         for (file, progress), tried, noted in zip(files, tries, notes, strict=True)
     ]
 
 
-def joined(table: Sequence[Row], added: Sequence[Row]) -> list[Row]:
+def joined(table: Sequence[StudentRow], added: Sequence[StudentRow]) -> list[StudentRow]:
     """Appends rows to the table. A row with the same file name and content is replaced."""
     rows, free = list(table), [(row.file, row.progress) for row in table]
     for row in added:
@@ -92,7 +92,7 @@ def joined(table: Sequence[Row], added: Sequence[Row]) -> list[Row]:
 
 
 def heading(item: Item, lang: Language) -> str:
-    return item.title if item.is_own else say(lang, f"course.{item.shelf}_number", id=item.id)
+    return item.title if item.is_own else say(lang, f"course.{item.category}_number", id=item.id)
 
 
 def _headings(items: Sequence[Item], lang: Language) -> list[str]:
@@ -104,7 +104,7 @@ def _headings(items: Sequence[Item], lang: Language) -> list[str]:
     return found
 
 
-def notes(row: Row, rows: Sequence[Row], lang: Language) -> str:
+def notes(row: StudentRow, rows: Sequence[StudentRow], lang: Language) -> str:
     said = list(row.notes)
     if mine := row.progress:
         others = [other.progress for other in rows if other.progress and other is not row]
@@ -115,7 +115,7 @@ def notes(row: Row, rows: Sequence[Row], lang: Language) -> str:
     return " ".join(said)
 
 
-def to_csv(rows: Sequence[Row], items: Sequence[Item], lang: Language) -> str:
+def to_csv(rows: Sequence[StudentRow], items: Sequence[Item], lang: Language) -> str:
     """With a byte-order mark, without which Excel misreads Japanese."""
     columns = ("file", "student", "seed", "right", "first", "notes")
     *titles, last = (say(lang, f"course.marks.{name}") for name in columns)

@@ -12,7 +12,7 @@ from anatomy.tabs.shared.markup import caption, notice
 
 
 @dataclass
-class Session:
+class ChatSession:
     """What the page remembers between draws. `web/panels/tabs/chat.py` keeps it up to date."""
 
     draft: str = ""
@@ -25,7 +25,7 @@ def draw(transcript: Transcript, view: View) -> Markup:
         return _offer(transcript.refusal, view)
     if transcript.problem:
         return join(notice(transcript.problem, "bad"), tag("p", _button("new", lang)))
-    session, exchanges = view.session or Session(), conversation.read(view.keys)
+    session, exchanges = view.session or ChatSession(), conversation.read(view.keys)
     limit = view.outline.about.max_tokens
     filled = slots(transcript, exchanges, limit, lang)
     stop = transcript.replies[-1].stop if exchanges else "end"
@@ -110,7 +110,7 @@ def _chip(token: Token, **opener: object) -> Markup:
     return join(chip, tag("br") if token.text.endswith("\n") else None)
 
 
-def _composer(session: Session, lang: Language) -> Markup:
+def _composer(session: ChatSession, lang: Language) -> Markup:
     box = tag(
         "textarea",
         f"\n{session.draft}",  # a browser drops the first line break

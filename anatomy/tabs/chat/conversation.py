@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from anatomy.checkpoints.tokenizer import Tokenizer
+from anatomy.checkpoints.tokenizer import CheckpointTokenizer
 from anatomy.core import serialise
 from anatomy.core.catalogue import Language
 from anatomy.core.errors import AnatomyError, FormatError, SettingError
@@ -59,7 +59,7 @@ class Transcript:
 
 
 @dataclass(frozen=True)
-class Choice:
+class TokenRun:
     """The run that chose a token."""
 
     setup: Setup
@@ -102,7 +102,7 @@ def extend(design: Design, prompt: tuple[int, ...], reply: tuple[int, ...]) -> R
     return _reply(model, len(prompt), (*reply, _greedy(model, (*prompt, *reply))))
 
 
-def choice(design: Design, exchanges: Exchanges, place: int) -> Choice:
+def choice(design: Design, exchanges: Exchanges, place: int) -> TokenRun:
     """For a token of the last reply."""
     model, reply = model_of(design), exchanges[-1].reply
     setup = Setup(design, _prompt(model, exchanges), generated=reply[:place], sampling=GREEDY)
@@ -111,7 +111,7 @@ def choice(design: Design, exchanges: Exchanges, place: int) -> Choice:
     chosen = _drawn(model, np.asarray(run.next_probs), rows)
     has_logits = "decoder.logits" in run and run.shape("decoder.logits") == (rows, len(words))
     logit = Cell("decoder.logits", (rows - 1, token)) if has_logits else None
-    return Choice(setup, logit, words[token], None if chosen == token else words[chosen])
+    return TokenRun(setup, logit, words[token], None if chosen == token else words[chosen])
 
 
 def _greedy(model: Model, ids: tuple[int, ...]) -> int:
@@ -122,9 +122,9 @@ def _drawn(model: Model, probs: np.ndarray, place: int) -> int:
     return sampling.draw(sampling.stretches(probs, len(_tokenizer(model).pieces)), 0, place).id
 
 
-def _tokenizer(model: Model) -> Tokenizer:
+def _tokenizer(model: Model) -> CheckpointTokenizer:
     tokenizer = model.preset.tokenizers["decoder"]
-    assert isinstance(tokenizer, Tokenizer)  # only a checkpoint has a template
+    assert isinstance(tokenizer, CheckpointTokenizer)  # only a checkpoint has a template
     return tokenizer
 
 

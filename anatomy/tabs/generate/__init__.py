@@ -13,7 +13,7 @@ from anatomy.tabs.shared.markup import caption, notice
 
 
 @dataclass
-class Session:
+class GenerateSession:
     """What the page remembers between draws. `web/panels/tabs/generate.py` keeps it up to date."""
 
     trail: Trail = field(default_factory=Trail)
@@ -22,7 +22,7 @@ class Session:
 
 
 def draw(forecast: Forecast, view: View) -> Markup:
-    session: Session = view.session or Session()
+    session: GenerateSession = view.session or GenerateSession()
     lang, place = view.lang, len(view.setup.generated)
     translates = view.outline.about.family == "encoder-decoder"
     stuck = forecast.stop is not None or forecast.draw is None

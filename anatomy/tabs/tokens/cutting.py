@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from anatomy.checkpoints import labels
-from anatomy.checkpoints.tokenizer import Tokenizer
+from anatomy.checkpoints.tokenizer import CheckpointTokenizer
 from anatomy.core.types import Design
 from anatomy.presets import preset
 from anatomy.tabs.tokens import bpe
@@ -19,7 +19,7 @@ class Merge(NamedTuple):
     number: int  # its place in the tokenizer's list, or how often it occurs in a text being learnt
 
 
-class Piece(NamedTuple):
+class Subword(NamedTuple):
     label: str
     is_new: bool  # the latest merge made it
 
@@ -36,14 +36,14 @@ class Cut:
 class Merging:
     merges: tuple[Merge, ...]
     done: int  # how many of them `pieces` has been through
-    pieces: tuple[Piece, ...]
+    pieces: tuple[Subword, ...]
     from_bytes: bool  # else from characters
     whole: tuple[str, ...]  # tokens that no merges make, such as special ones
 
 
 def cut(tokenizer: preset.Tokenizer, text: str) -> Cut:
     ids = tokenizer.encode(text)
-    if isinstance(tokenizer, Tokenizer):
+    if isinstance(tokenizer, CheckpointTokenizer):
         method, words = tokenizer.method, len(tokenizer.pieces)
     else:
         method, words = "words", len(tokenizer.vocabulary)
@@ -56,7 +56,7 @@ def cut_by(design: Design, text: str) -> Cut:
 
 
 @lru_cache(maxsize=8)
-def _tokenizer(name: str) -> Tokenizer:
+def _tokenizer(name: str) -> CheckpointTokenizer:
     from anatomy.checkpoints.loader import load_tokenizer
 
     return load_tokenizer(name)
@@ -64,7 +64,7 @@ def _tokenizer(name: str) -> Tokenizer:
 
 def merging(tokenizer: preset.Tokenizer, ids: Sequence[int], done: int) -> Merging | None:
     """The merges behind the library's own ids, and the text after the first `done` of them."""
-    if not isinstance(tokenizer, Tokenizer) or tokenizer.method != "BPE":
+    if not isinstance(tokenizer, CheckpointTokenizer) or tokenizer.method != "BPE":
         return None
     words = [_unmerged(tokenizer, token) for token in ids]
     pairs = list(bpe.applied([word for word in words if word], tokenizer.ranks))
@@ -79,7 +79,7 @@ def merging(tokenizer: preset.Tokenizer, ids: Sequence[int], done: int) -> Mergi
     )
 
 
-def _unmerged(tokenizer: Tokenizer, token: int) -> Word:
+def _unmerged(tokenizer: CheckpointTokenizer, token: int) -> Word:
     """A token's bytes or characters, or none if merging them does not give that very token.
 
     No merge crosses from one of the library's tokens to the next, so each is merged by itself.
@@ -98,7 +98,7 @@ def merge(pair: Pair, number: int) -> Merge:
     return Merge(labels.label(left), labels.label(right), number)
 
 
-def pieces(words: Sequence[Word], merges: Sequence[Pair]) -> tuple[Piece, ...]:
+def pieces(words: Sequence[Word], merges: Sequence[Pair]) -> tuple[Subword, ...]:
     now = [piece for word in bpe.after(words, merges) for piece in word]
     latest = b"".join(merges[-1]) if merges else None
-    return tuple(Piece(labels.label(piece), piece == latest) for piece in now)
+    return tuple(Subword(labels.label(piece), piece == latest) for piece in now)

@@ -13,8 +13,8 @@ from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.markup import caption, notice
 from anatomy.tabs.train import curves, settings
 from anatomy.tabs.train.job import Snapshot
-from anatomy.tabs.train.session import Session, Training
-from anatomy.training.plan import Sizes
+from anatomy.tabs.train.session import Training, TrainSession
+from anatomy.training.plan import ModelSizes
 from anatomy.training.shapes import sizes_of
 
 
@@ -22,7 +22,7 @@ from anatomy.training.shapes import sizes_of
 class Present:
     """The model on show."""
 
-    sizes: Sizes
+    sizes: ModelSizes
     attention: tuple[overview.Layer, ...]
 
 
@@ -39,7 +39,7 @@ def request(setup: Setup, _: None, lang: Language) -> Present:
 
 
 def draw(present: Present, view: View) -> Markup:
-    lang, session = view.lang, view.session or Session()
+    lang, session = view.lang, view.session or TrainSession()
     form, training = settings.form(view, present.sizes, session), session.training
     if session.is_starting:
         return join(form, tag("p", say(lang, "train.starting"), role="status"))

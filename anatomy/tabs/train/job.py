@@ -50,7 +50,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class Progress:
+class Report:
     step: int
     snapshot: Snapshot | None
     remark: Phrase  # why it is slow
@@ -64,13 +64,13 @@ def example(design: Design, job: Job) -> tuple[str, str]:
     return texts.typed(text.words), texts.typed(text.translation)
 
 
-def present(design: Design, job: Job) -> Progress:
+def present(design: Design, job: Job) -> Report:
     """A snapshot of now. Bad settings, sentences or code raise on the first request."""
     trainer = _trainer(design, job)
-    return _progress(trainer, _snapshot(trainer))
+    return _report(trainer, _snapshot(trainer))
 
 
-def advance(design: Design, job: Job) -> Progress:
+def advance(design: Design, job: Job) -> Report:
     """Trains until the next snapshot is due, or for one turn."""
     trainer, steps = _trainer(design, job), job.plan.steps
     # Closer together at the start, where most happens.
@@ -81,8 +81,8 @@ def advance(design: Design, job: Job) -> Progress:
         while trainer.step < due and time.monotonic() < end:
             trainer.advance()
     except AnatomyError as error:
-        return _progress(trainer, _snapshot(trainer), error.phrase)
-    return _progress(trainer, _snapshot(trainer) if trainer.step == due else None)
+        return _report(trainer, _snapshot(trainer), error.phrase)
+    return _report(trainer, _snapshot(trainer) if trainer.step == due else None)
 
 
 @lru_cache(maxsize=1)
@@ -106,7 +106,5 @@ def _snapshot(trainer: "Trainer") -> Snapshot:
     return Snapshot(trainer.step, *trainer.measure(), samples, library.to_json(model.preset))
 
 
-def _progress(
-    trainer: "Trainer", found: Snapshot | None, failure: Phrase | None = None
-) -> Progress:
-    return Progress(trainer.step, found, trainer.remark, failure or Phrase())
+def _report(trainer: "Trainer", found: Snapshot | None, failure: Phrase | None = None) -> Report:
+    return Report(trainer.step, found, trainer.remark, failure or Phrase())

@@ -28,7 +28,7 @@ class Training:
 
 
 @dataclass
-class Session:
+class TrainSession:
     sentences: str = ""
     shows_settings: bool = False
     is_starting: bool = False

@@ -12,22 +12,22 @@ from anatomy.tabs.content import View
 from anatomy.tabs.shared.controls import SET, control_row, labelled, selector
 from anatomy.tabs.shared.markup import caption
 from anatomy.tabs.train.job import OWN, Job
-from anatomy.tabs.train.session import Session
+from anatomy.tabs.train.session import TrainSession
 from anatomy.training import corpus, tasks
-from anatomy.training.plan import Sizes, Start, Unit, check_choice, usual_rate
+from anatomy.training.plan import ModelSizes, Start, Unit, check_choice, usual_rate
 
 _TASKS = (*tasks.NAMES, *OWN)
-_SIZES = [each.name for each in fields(Sizes)]
+_SIZES = [each.name for each in fields(ModelSizes)]
 
 
-def job_of(view: View, sizes: Sizes | None = None) -> Job:
+def job_of(view: View, sizes: ModelSizes | None = None) -> Job:
     """The address's settings. `sizes` are the model's own, which a task may need more than."""
     keys = view.keys
     task = keys.get("task") or _usual_task(view.outline.about)
     by, start = keys.get("by", "words"), keys.get("start", "random")
     check_choice("task", task, _TASKS)
     check_choice("by", by, get_args(Unit))
-    usual = tasks.usual_plan(task, sizes or Sizes(), cast(Start, start))
+    usual = tasks.usual_plan(task, sizes or ModelSizes(), cast(Start, start))
     plan = replace(
         usual,
         **_wholes(keys, {"steps": "steps", "train_seed": "seed"}),
@@ -52,7 +52,7 @@ def _usual_task(about: About) -> str:
     return "english" if all(word.isascii() for word in words) else "japanese"
 
 
-def form(view: View, sizes: Sizes, session: Session) -> Markup:
+def form(view: View, sizes: ModelSizes, session: TrainSession) -> Markup:
     lang, job = view.lang, job_of(view, sizes)
     choices = ((task, say(lang, f"training.task.{task}")) for task in _TASKS)
     start = tag(
@@ -81,7 +81,7 @@ def form(view: View, sizes: Sizes, session: Session) -> Markup:
     )
 
 
-def _settings(view: View, job: Job, sizes: Sizes) -> Markup:
+def _settings(view: View, job: Job, sizes: ModelSizes) -> Markup:
     """An empty box shows the value that it stands for."""
     lang, plan = view.lang, job.plan
 
@@ -116,7 +116,7 @@ def _settings(view: View, job: Job, sizes: Sizes) -> Markup:
     )
 
 
-def _sentences(view: View, job: Job, session: Session) -> Markup:
+def _sentences(view: View, job: Job, session: TrainSession) -> Markup:
     lang = view.lang
     units = ((unit, say(lang, f"train.by.{unit}")) for unit in get_args(Unit))
     hint = say(lang, "train.sentences.pairs" if job.task == "own-pairs" else "train.sentences")

@@ -19,7 +19,7 @@ from anatomy.trace.nodes import (
     in_order,
 )
 from anatomy.training.replay.operations import INDEX, Labelled, Operations
-from anatomy.training.replay.views import View
+from anatomy.training.replay.views import ArrayView
 
 _FOLDS = {
     "sum": np.add, "prod": np.multiply, "max": np.maximum, "min": np.minimum,
@@ -39,7 +39,9 @@ class NoReplay(Exception):
 class Lowering:
     """`leaves` are the nodes whose values change. What depends on none of them is a constant."""
 
-    def __init__(self, ops: Operations, leaves: Mapping[Node, View], roots: Iterable[Node]) -> None:
+    def __init__(
+        self, ops: Operations, leaves: Mapping[Node, ArrayView], roots: Iterable[Node]
+    ) -> None:
         self.ops, self._views = ops, dict(leaves)
         for node in behind(*roots):
             if isinstance(node, Move) and any(key in self._views for key in node.keys):
@@ -47,10 +49,10 @@ class Lowering:
             if any(arg in self._views for arg in node.args):
                 self._views[node] = self._lowered(node).broadcast((ops.batch, *node.shape))
 
-    def value(self, node: Node) -> View:
+    def value(self, node: Node) -> ArrayView:
         return self._views.get(node) or self.ops.constant(node.value)
 
-    def total(self, node: Node) -> View:
+    def total(self, node: Node) -> ArrayView:
         """The sum over the batch. It is taken early, where a node sums anyway."""
         ops = self.ops
         if node in self._views:
@@ -66,7 +68,7 @@ class Lowering:
         axes = range(len(node.shape))
         return ops.contract([(self.value(node), axes)], axes, dict(enumerate(node.shape)), True)
 
-    def _lowered(self, node: Node) -> View:
+    def _lowered(self, node: Node) -> ArrayView:
         ops, dtype = self.ops, self.ops.dtype(node.dtype)
         args = list(map(self.value, node.args))
         if not all(math.prod(each.shape) for each in (node, *node.args)):
@@ -95,7 +97,7 @@ class Lowering:
                 return ops.text_by_text(node.compute, args, node.shape, dtype)
         raise NoReplay(node.line)  # a black box, or as many cells as a mask happens to choose
 
-    def _elementwise(self, node: Elementwise, args: list[View], dtype: np.dtype) -> View:
+    def _elementwise(self, node: Elementwise, args: list[ArrayView], dtype: np.dtype) -> ArrayView:
         ops, function = self.ops, node.function
         if node.name == "positive":
             return ops.cast(args[0], dtype)
@@ -112,7 +114,7 @@ class Lowering:
                 return self._power(args[0], last)
         return ops.each(function, *args, dtype=dtype)
 
-    def _power(self, base: View, exponent: float) -> View:
+    def _power(self, base: ArrayView, exponent: float) -> ArrayView:
         """`np.power` is many times slower than the products and roots that it often stands for."""
         each = partial(self.ops.each, dtype=self.ops.real)
         if exponent in _ROOTS:
@@ -123,7 +125,7 @@ class Lowering:
             return each(np.multiply, base, self._power(base, exponent - 1))
         return base if exponent == 1 else each(np.power, base, self.ops.constant(exponent))
 
-    def _sum(self, node: Contraction | Reduction, total: bool) -> View:
+    def _sum(self, node: Contraction | Reduction, total: bool) -> ArrayView:
         if isinstance(node, Contraction):
             factors: list[Labelled] = list(
                 zip(map(self.value, node.args), node.labels, strict=True)
@@ -137,7 +139,7 @@ class Lowering:
         count = math.prod(shape[axis] for axis in node.axes) if node.name == "mean" else 1
         return _in_shape_of(self.ops.scaled(summed, 1 / count), node)
 
-    def _factors(self, summed: Node) -> list[View]:
+    def _factors(self, summed: Node) -> list[ArrayView]:
         """A sum of products is one call, which never stores the products."""
         terms = summed.args[0]
         while isinstance(terms, Alias) and terms.args:
@@ -149,7 +151,7 @@ class Lowering:
                 return [self.value(a)] * 2
         return [self.value(terms)]
 
-    def _addresses(self, node: Lookup, args: list[View]) -> View:
+    def _addresses(self, node: Lookup, args: list[ArrayView]) -> ArrayView:
         """Where each cell lies: the recorded text's addresses, with each text's own indices."""
         source, each = args[0], partial(self.ops.each, dtype=INDEX)
         after = len(node.shape) - node.span.stop
@@ -174,7 +176,7 @@ def behind(*roots: Node) -> Iterator[Node]:
     return (node for node in nodes if node is not whole)
 
 
-def _in_shape_of(view: View, node: Node) -> View:
+def _in_shape_of(view: ArrayView, node: Node) -> ArrayView:
     """A view in the node's shape, which differs from its own only in axes of length one."""
     strides = (s for size, s in zip(view.shape[1:], view.strides[1:], strict=True) if size > 1)
     behind = [next(strides) if size > 1 else 0 for size in node.shape]

@@ -8,7 +8,7 @@ from anatomy.trace.nodes import Node
 from anatomy.training.replay.lowering import Lowering
 from anatomy.training.replay.operations import Operations
 from anatomy.training.replay.tape import Pool
-from anatomy.training.replay.views import View, laid_out, shared
+from anatomy.training.replay.views import ArrayView, laid_out, shared
 
 
 class Replay:
@@ -45,5 +45,5 @@ class Replay:
                 call()
 
 
-def _one_text(view: View) -> View:
+def _one_text(view: ArrayView) -> ArrayView:
     return view.axes(range(1, len(view.shape)))

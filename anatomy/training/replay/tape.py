@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from anatomy.training.replay.views import Buffer, View
+from anatomy.training.replay.views import ArrayView, Buffer
 
 # Blocks of memory by their size in bytes. Tapes that never run at the same time can share one.
 Pool = defaultdict[int, list[np.ndarray]]
@@ -16,13 +16,15 @@ Pool = defaultdict[int, list[np.ndarray]]
 class Call(NamedTuple):
     function: Callable[..., Any]  # takes the operands, and `out`
     operands: tuple[Any, ...]  # views, and plain values such as an axis
-    out: View
+    out: ArrayView
 
-    def views(self) -> list[View]:
-        return [operand for operand in self.operands if type(operand) is View]
+    def views(self) -> list[ArrayView]:
+        return [operand for operand in self.operands if type(operand) is ArrayView]
 
     def bound(self, memory: dict[Buffer, np.ndarray]) -> Callable[[], Any]:
-        given = (x.array(memory.get(x.buffer)) if type(x) is View else x for x in self.operands)
+        given = (
+            x.array(memory.get(x.buffer)) if type(x) is ArrayView else x for x in self.operands
+        )
         return partial(self.function, *given, out=self.out.array(memory.get(self.out.buffer)))
 
 
@@ -31,7 +33,7 @@ class Tape:
         self._calls: list[Call] = []
         self._done: dict[tuple[Any, ...], Buffer] = {}
 
-    def call(self, function: Callable[..., Any], *operands: Any, out: View) -> Buffer:
+    def call(self, function: Callable[..., Any], *operands: Any, out: ArrayView) -> Buffer:
         """Records a call that fills a new buffer, and returns the buffer that holds the result.
 
         A call that was made before is not made again, and one on constants is made now.
@@ -48,7 +50,9 @@ class Tape:
             self._done[key] = out.buffer
         return self._done[key]
 
-    def program(self, results: Iterable[tuple[View, View]], pool: Pool) -> list[Callable[[], Any]]:
+    def program(
+        self, results: Iterable[tuple[ArrayView, ArrayView]], pool: Pool
+    ) -> list[Callable[[], Any]]:
         """The calls that it takes to copy each result to its place, which has memory already."""
         copies = [Call(np.positive, (result,), place) for result, place in results]
         needed: list[Call] = []

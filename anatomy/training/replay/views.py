@@ -18,7 +18,7 @@ class Buffer:
     is_constant: bool = False
 
 
-class View(NamedTuple):
+class ArrayView(NamedTuple):
     """Strides count cells. An axis along which nothing changes has the stride 0."""
 
     buffer: Buffer
@@ -32,13 +32,13 @@ class View(NamedTuple):
         memory = self.buffer.memory if memory is None else memory
         return np.ndarray(self.shape, dtype, memory, self.offset * size, strides)
 
-    def on(self, shape: Sizes, strides: Sequence[int]) -> "View":
-        return View(self.buffer, shape, tuple(strides), self.offset)
+    def on(self, shape: Sizes, strides: Sequence[int]) -> "ArrayView":
+        return ArrayView(self.buffer, shape, tuple(strides), self.offset)
 
-    def axes(self, chosen: Sequence[int]) -> "View":
+    def axes(self, chosen: Sequence[int]) -> "ArrayView":
         return self.on(tuple(self.shape[k] for k in chosen), [self.strides[k] for k in chosen])
 
-    def broadcast(self, shape: Sizes) -> "View":
+    def broadcast(self, shape: Sizes) -> "ArrayView":
         """As numpy broadcasts, but behind the batch axis."""
         first, *rest = self.strides
         return self.on(shape, [first, *[0] * (len(shape) - len(self.shape)), *rest])
@@ -58,16 +58,16 @@ class View(NamedTuple):
         return total
 
 
-def laid_out(shape: Sizes, order: Sequence[int], dtype: np.dtype) -> View:
+def laid_out(shape: Sizes, order: Sequence[int], dtype: np.dtype) -> ArrayView:
     """A new array that changes along the axes of `order`, innermost first, and along no others."""
     strides, size = [0] * len(shape), 1
     for axis in order:
         if shape[axis] > 1:
             strides[axis], size = size, size * shape[axis]
-    return View(Buffer(size, dtype), shape, tuple(strides))
+    return ArrayView(Buffer(size, dtype), shape, tuple(strides))
 
 
-def shared(array: np.ndarray, batch: int, is_constant: bool) -> View:
+def shared(array: np.ndarray, batch: int, is_constant: bool) -> ArrayView:
     """A contiguous array that every text of the batch reads."""
     if is_constant and array.size and (array == array.flat[0]).all():
         view = laid_out((batch, *array.shape), (), array.dtype)
@@ -77,7 +77,7 @@ def shared(array: np.ndarray, batch: int, is_constant: bool) -> View:
     return view
 
 
-def strided(source: View, addresses: np.ndarray) -> View | None:
+def strided(source: ArrayView, addresses: np.ndarray) -> ArrayView | None:
     """The cells at these addresses of `source`'s buffer, if they lie at even steps."""
     first = int(addresses.flat[0])
     strides = [
@@ -85,11 +85,11 @@ def strided(source: View, addresses: np.ndarray) -> View | None:
         for axis, size in enumerate(addresses.shape)
     ]
     shape = (source.shape[0], *addresses.shape)
-    view = View(source.buffer, shape, (source.strides[0], *strides), first)
+    view = ArrayView(source.buffer, shape, (source.strides[0], *strides), first)
     return view if np.array_equal(view.addresses(), addresses) else None
 
 
-def loops(views: Sequence[View], order: Sequence[int]) -> list[View]:
+def loops(views: Sequence[ArrayView], order: Sequence[int]) -> list[ArrayView]:
     """Views of one shape, cut to the axes of `order`, with neighbours merged where all allow it."""
     sizes: list[int] = []
     steps: list[list[int]] = []

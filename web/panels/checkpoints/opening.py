@@ -34,7 +34,7 @@ class _Opening:
 
 
 @dataclass
-class _Memory:
+class _Checkpoints:
     current: _Opening | None = None
     ready: set[str] = field(default_factory=set)  # the checkpoints that the worker can run
     tokenizers: set[str] = field(default_factory=set)  # those of which it has only the tokenizer
@@ -44,7 +44,7 @@ class _Memory:
 
 async def prepare(name: str) -> bool:
     """True once the worker can run this checkpoint; False if the user declined or it failed."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     if name not in memory.ready:
         await _in_dialog(name, _read)
     return name in memory.ready
@@ -52,14 +52,14 @@ async def prepare(name: str) -> bool:
 
 async def prepare_tokenizer(name: str) -> bool:
     """Like `prepare`, but the worker needs to read only the tokenizer."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     if name not in memory.ready | memory.tokenizers:
         await _in_dialog(name, _read_tokenizer)
     return name in memory.ready | memory.tokenizers
 
 
 async def _in_dialog(name: str, read: Callable[[str], Awaitable[None]]) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     if memory.current is None or memory.current.name != name or memory.current.task.done():
         if memory.current is not None:
             memory.current.task.cancel()
@@ -71,14 +71,14 @@ async def _in_dialog(name: str, read: Callable[[str], Awaitable[None]]) -> None:
 
 
 def go_on() -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     if memory.current is not None:
         memory.current.answered.set()
 
 
 def accept_folder(name: str, found: Files) -> bool:
     """Records a picked folder's files, and says whether the dialog was waiting for them."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     waiting = memory.current is not None and not memory.current.task.done()
     if memory.current is not None and waiting:
         name = memory.current.name
@@ -91,7 +91,7 @@ def accept_folder(name: str, found: Files) -> bool:
 def forget(name: str) -> None:
     """Marks a deleted checkpoint as needing a download, unless it is the model on show."""
     if name != page.state.setup.design.preset:
-        page.memory(_Memory).ready.discard(name)
+        page.memory(_Checkpoints).ready.discard(name)
 
 
 async def _open(name: str, read: Callable[[str], Awaitable[None]]) -> None:
@@ -111,7 +111,7 @@ async def _until_done(attempt: Callable[[], Awaitable[_Result]]) -> _Result:
 
 
 async def _ask(question: Markup) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     assert memory.current is not None
     memory.current.answered.clear()
     _show(question)
@@ -135,10 +135,10 @@ async def _read(name: str) -> None:
     except BaseException as error:
         page.engine.stop()
         if isinstance(error, CheckpointError) and error.key != "checkpoint.memory":
-            page.memory(_Memory).picked.pop(name, None)
+            page.memory(_Checkpoints).picked.pop(name, None)
             await store.delete(name)  # the files are at fault
         raise
-    page.memory(_Memory).ready.add(name)
+    page.memory(_Checkpoints).ready.add(name)
 
 
 async def _read_tokenizer(name: str) -> None:
@@ -150,11 +150,11 @@ async def _read_tokenizer(name: str) -> None:
         _show(screens.downloading(0, offer.size))
         found = await hub.download_tokenizer(offer, lambda n: screens.advance(n, offer.size))
     page.engine.mount(files.mount_point(name), {files.TOKENIZER: found[files.TOKENIZER]}, *_MODULES)
-    page.memory(_Memory).tokenizers.add(name)
+    page.memory(_Checkpoints).tokenizers.add(name)
 
 
 async def _from_folder(name: str) -> Files:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     while name not in memory.picked:
         await _ask(screens.folder_again(name.removeprefix(folder.PREFIX)))
     hub.check_size(name, store.size(memory.picked[name]))
@@ -188,13 +188,13 @@ async def _from_hub(name: str) -> Files:
     _show(screens.waiting("checkpoint.keeping"))
     if await store.keep(name, found):
         return await store.read(name) or found  # the stored copy is on disk, not in memory
-    page.memory(_Memory).unkept.add(name)
+    page.memory(_Checkpoints).unkept.add(name)
     return found
 
 
 def _closed(event: Any) -> None:
     # The event comes late, and by then the dialog may be open again for another purpose.
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     if memory.current is not None and not event.target.open:
         memory.current.task.cancel()
 
@@ -210,7 +210,7 @@ async def gate(old: State, new: State) -> State:
 
 async def leave(state: State, _: dict[str, str]) -> State:
     """Closes the dialog of a checkpoint being opened when the address moves away from it."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     design = state.setup.design
     is_ready = not design.is_checkpoint or design.preset in memory.ready
     if is_ready and memory.current is not None and not memory.current.task.done():
@@ -219,7 +219,7 @@ async def leave(state: State, _: dict[str, str]) -> State:
 
 
 async def mention_unkept(_: State, new: State) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Checkpoints)
     if (name := new.setup.design.preset) in memory.unkept:
         memory.unkept.remove(name)
         page.tell(page.say("checkpoint.not_kept", name=name), kind="info")

@@ -25,21 +25,21 @@ async def _require_run() -> None:
 
 async def on_answer(form: Any) -> None:
     opened, state = page.memory(LessonMemory).current, page.state
-    if opened is None or opened.visit.sheet.key is None:
+    if opened is None or opened.visit.evaluated.key is None:
         return
-    sheet, key, design = opened.visit.sheet, opened.visit.sheet.key, None
+    evaluated, key, design = opened.visit.evaluated, opened.visit.evaluated.key, None
     answer = "" if key.kind == "design" else str(form.elements.namedItem("answer").value)
     try:
         if key.kind == "choice" and not answer:
             raise SettingError("course.ask.choose")
         if key.kind == "design":
             design = state.setup.design
-            if design.preset != sheet.home.design.preset:
-                raise SettingError("course.ask.preset", preset=sheet.home.design.preset)
+            if design.preset != evaluated.home.design.preset:
+                raise SettingError("course.ask.preset", preset=evaluated.home.design.preset)
             await _require_run()
         if opened.visit.counts:  # then by the very key that Marks will use
-            run = records.marked_run(sheet.script, sheet.home, design)
-            key = await page.ask(course.key, run, sheet.script, state.lang)
+            run = records.marked_run(evaluated.script, evaluated.home, design)
+            key = await page.ask(course.key, run, evaluated.script, state.lang)
         verdict = mark(key, answer, state.lang)
     except SettingError as error:
         opened.attempt = Attempt(answer=answer, refusal=error.message(state.lang))
@@ -57,7 +57,7 @@ async def on_show(_: Any) -> None:
         await _show(opened)
 
 
-async def _show(opened: open_lesson.Open) -> None:
+async def _show(opened: open_lesson.OpenLesson) -> None:
     """Redraws the question, and returns to its seed if another tab has changed the seed."""
     left = student.use_seed(opened.seed)
     await lesson_panel.show()

@@ -70,10 +70,10 @@ def _template(outline: Outline) -> str:
 
 async def _added(stem: str, text: str, design: Design) -> Item:
     """Saves a lesson under a name that no different lesson has."""
-    desk = await _workspace()
+    workspace = await _workspace()
     names = itertools.chain([f"{stem}.md"], (f"{stem}-{n}.md" for n in itertools.count(2)))
-    name = next(name for name in names if desk.lessons().get(name) in (None, (text, design)))
-    desk.save_lesson(name, text, design)
+    name = next(name for name in names if workspace.lessons().get(name) in (None, (text, design)))
+    workspace.save_lesson(name, text, design)
     return Item("lesson", name, text, True, design)
 
 
@@ -166,10 +166,10 @@ async def _preview(item: Item) -> None:
     problems: list[Problem] = []
     try:
         problems += reader.read(item.text).problems
-        sheet = await materials.sheet(item, "", page.state)
-        problems += check.faults(sheet.script, HOME, sheet.readings[HOME])
-        text = panel.page(sheet, lang)
-        model = _other_model(sheet)
+        evaluated = await materials.evaluate(item, "", page.state)
+        problems += check.faults(evaluated.script, HOME, evaluated.readings[HOME])
+        text = panel.page(evaluated, lang)
+        model = _other_model(evaluated)
     except AnatomyError as error:
         problems.append(check.fatal(error))
     if not _is_current(item):
@@ -181,10 +181,13 @@ async def _preview(item: Item) -> None:
     await lesson_panel.draw(page.state, page.state)
 
 
-def _other_model(sheet: EvaluatedLesson) -> Markup:
+def _other_model(evaluated: EvaluatedLesson) -> Markup:
     """A notice that offers to move the lesson to the page's edited model, if that differs."""
     design = page.state.setup.design
-    if design.preset != sheet.script.preset or design in (sheet.item.design, sheet.home.design):
+    if design.preset != evaluated.script.preset or design in (
+        evaluated.item.design,
+        evaluated.home.design,
+    ):
         return Markup()
     adopt = button(page.say("course.write.adopt"), "course.adopt", "link")
     return tag("p", page.say("course.write.other_model"), " ", adopt, class_="notice")

@@ -13,7 +13,7 @@ from anatomy.course.files.library import Item, editions
 from anatomy.course.files.script import Key, Script
 from anatomy.course.layout.panel import button
 from anatomy.course.marking import marks, progress
-from anatomy.course.marking.marks import Row
+from anatomy.course.marking.marks import StudentRow
 from anatomy.course.marking.progress import Progress
 from anatomy.course.marking.records import kept, marked_run, record_name
 from anatomy.engine import course
@@ -25,8 +25,8 @@ from web.panels.course import consent, frame, materials
 
 
 @dataclass
-class _Memory:
-    rows: list[Row] = field(default_factory=list)
+class _MarksTable:
+    rows: list[StudentRow] = field(default_factory=list)
 
 
 async def questions(handed: Iterable[Progress]) -> list[Item]:
@@ -34,8 +34,8 @@ async def questions(handed: Iterable[Progress]) -> list[Item]:
     await page.load("editing")
     from web.panels.editing import workspace
 
-    shelved = [await materials.items(shelf, page.state) for shelf in ("lesson", "exercise")]
-    found = {record_name(item): item for shelf in shelved for item in shelf.values()}
+    on_offer = [await materials.items(each, page.state) for each in ("lesson", "exercise")]
+    found = {record_name(item): item for items in on_offer for item in items.values()}
     answered = {name for each in handed for name in each.records}
     for saved in page.memory(workspace.Session).shelf.entries().values():
         for item in materials.own(saved.work.written):
@@ -66,14 +66,14 @@ def _fresh_worker() -> Iterator[None]:
 
 
 async def _mark(files: list[File]) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_MarksTable)
     handed, refused, state = [], [], page.state
     for file in files:
         try:
             progress.check_size(file.size)
             handed.append((file.name, progress.from_file(await file.read())))
         except AnatomyError as error:
-            refused.append(Row(file.name, notes=(error.message(state.lang),)))
+            refused.append(StudentRow(file.name, notes=(error.message(state.lang),)))
     items = await questions(each for _, each in handed)
     numbers = {each: number for number, item in enumerate(items, 1) for each in editions(item)}
     for item in numbers:
@@ -121,13 +121,13 @@ async def html(_: str = "") -> Markup:
     pick = button(page.say("course.marks.pick"), "course.mark")
     return join(
         tag("p", page.say("course.marks.intro"), class_="course-page"),
-        tag("div", pick, more if page.memory(_Memory).rows else None, class_="row"),
+        tag("div", pick, more if page.memory(_MarksTable).rows else None, class_="row"),
         tag("div", _table(), id="course-marks", class_="course-scroll"),
     )
 
 
 def _table() -> Markup:
-    memory = page.memory(_Memory)
+    memory = page.memory(_MarksTable)
     if not memory.rows:
         return Markup()
     names = ("file", "student", "seed", "right", "first", "notes")
@@ -150,11 +150,11 @@ async def on_mark(_: Any) -> None:
 
 
 async def on_export(_: Any) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_MarksTable)
     items = await questions(row.progress for row in memory.rows if row.progress)
     save_file("marks.csv", marks.to_csv(memory.rows, items, page.state.lang), "text/csv")
 
 
 async def on_clear(_: Any) -> None:
-    page.memory(_Memory).rows.clear()
+    page.memory(_MarksTable).rows.clear()
     frame.show("marks", await html())

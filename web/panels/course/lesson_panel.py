@@ -14,7 +14,14 @@ from web.app.state import State
 from web.browser import dom, storage
 from web.panels.course import materials, navigation, student
 from web.panels.course.keys import CLOSED
-from web.panels.course.open_lesson import LessonMemory, Open, following, named, on_page, opened
+from web.panels.course.open_lesson import (
+    LessonMemory,
+    OpenLesson,
+    following,
+    named,
+    on_page,
+    opened,
+)
 
 
 async def draw(old: State, state: State) -> None:
@@ -46,7 +53,7 @@ async def draw(old: State, state: State) -> None:
             ):
                 await navigation.arrive(item)
                 return
-            found.visit = found.visit.led_to(found.visit.sheet.stops)
+            found.visit = found.visit.led_to(found.visit.evaluated.stops)
             if await _has_other_words(found, setup, state):  # the lesson keeps its own numbers
                 found.visit = replace(found.visit, tour=(*found.visit.tour, setup))
         found = await following(found, setup, state)
@@ -68,20 +75,20 @@ async def draw(old: State, state: State) -> None:
         await show(pointed)
 
 
-def _is_left_behind(translation: Open, setup: Setup) -> bool:
+def _is_left_behind(translation: OpenLesson, setup: Setup) -> bool:
     """Whether the page shows the other language's model, with no edits of the reader's to lose."""
     current = page.memory(LessonMemory).current
     if current is None or current.item.name != translation.item.name:
         return False
-    visit, preset = current.visit, current.visit.sheet.script.preset
+    visit, preset = current.visit, current.visit.evaluated.script.preset
     design = visit.bases[HOME].design if visit.whereabouts(setup) == "visiting" else setup.design
     is_plain = design == Design(preset) and not setup.design.is_checkpoint
-    return is_plain and preset != translation.visit.sheet.script.preset
+    return is_plain and preset != translation.visit.evaluated.script.preset
 
 
-async def _has_other_words(lesson: Open, setup: Setup, state: State) -> bool:
+async def _has_other_words(lesson: OpenLesson, setup: Setup, state: State) -> bool:
     """Whether the page shows the model that this lesson has in another language."""
-    if setup.design.preset == lesson.visit.sheet.home.design.preset:
+    if setup.design.preset == lesson.visit.evaluated.home.design.preset:
         return False
     scenes = await navigation.translated_scenes(lesson.item, state)
     return any(scene.design.preset == setup.design.preset for scene in scenes)
@@ -92,27 +99,27 @@ async def _offer(state: State) -> None:
     if first is None or storage.read(CLOSED):
         dom.put("lesson", Markup())
     else:
-        dom.put("lesson", panel.offer(await materials.sheet(first, "", state), state.lang))
+        dom.put("lesson", panel.offer(await materials.evaluate(first, "", state), state.lang))
 
 
 async def show(pointed: tuple[Region, ...] | None = None) -> None:
     """Draws the open lesson. Without `pointed`, the same cells stay framed."""
-    open, state, setup = page.memory(LessonMemory).current, page.state, on_page()
-    if open is None:
+    lesson, state, setup = page.memory(LessonMemory).current, page.state, on_page()
+    if lesson is None:
         return
-    record = open.record
-    if record.is_right and not records.kept(student.load(open.seed), open.item).is_right:
-        open.keep(record)  # it was typed in a way that an earlier release could not read
+    record = lesson.record
+    if record.is_right and not records.kept(student.load(lesson.seed), lesson.item).is_right:
+        lesson.keep(record)  # it was typed in a way that an earlier release could not read
     unfolded = dom.document.querySelectorAll("#lesson details[open]")
     situation = panel.Situation(
-        replace(open.attempt, record=record, counts=open.visit.counts),
-        open.visit.whereabouts(setup),
+        replace(lesson.attempt, record=record, counts=lesson.visit.counts),
+        lesson.visit.whereabouts(setup),
         [each.id.removeprefix("course-") for each in unfolded],
-        await materials.related(open.item, state),
+        await materials.related(lesson.item, state),
     )
-    dom.put("lesson", panel.panel(open.visit.sheet, situation, state.lang))
+    dom.put("lesson", panel.panel(lesson.visit.evaluated, situation, state.lang))
     pointed = state.pointed if pointed is None else pointed
-    await _mark(state, hidden=open.hidden(setup), pointed=pointed)
+    await _mark(state, hidden=lesson.hidden(setup), pointed=pointed)
 
 
 async def _mark(state: State, **marks: object) -> None:

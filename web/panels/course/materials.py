@@ -19,9 +19,9 @@ from web.browser import loader
 from web.panels.course import consent
 
 
-async def items(shelf: Category, state: State) -> dict[str, Item]:
-    found = library.items(shelf, state.lang)
-    if shelf != "lesson" or "editing" not in page.hooks:  # it loads with any open work
+async def items(category: Category, state: State) -> dict[str, Item]:
+    found = library.items(category, state.lang)
+    if category != "lesson" or "editing" not in page.hooks:  # it loads with any open work
         return found
     from web.panels.editing import workspace
 
@@ -34,8 +34,8 @@ def own(lessons: dict[str, tuple[str, Design]]) -> list[Item]:
 
 async def find(name: str, state: State) -> Item:
     """The lesson or exercise with this `Item.name`."""
-    shelf, _, id = name.partition(" ")
-    found = await items("exercise" if shelf == "exercise" else "lesson", state)
+    category, _, id = name.partition(" ")
+    found = await items("exercise" if category == "exercise" else "lesson", state)
     if id not in found:
         raise FormatError("course.error.item", id=id)
     return found[id]
@@ -63,7 +63,7 @@ async def read(script: Script, setup: Setup, part: str, state: State) -> Reading
     return await page.ask(course.read, setup, script, part, state.lang)
 
 
-async def sheet(item: Item, seed: str, state: State) -> EvaluatedLesson:
+async def evaluate(item: Item, seed: str, state: State) -> EvaluatedLesson:
     """A lesson, exercise or guide page, evaluated on the model and sentence that it names."""
     script, home = await pose(item, seed, state)
     # Until the reader has agreed to a real model, its cells are merely missing.
@@ -72,10 +72,10 @@ async def sheet(item: Item, seed: str, state: State) -> EvaluatedLesson:
     return EvaluatedLesson(item, reader.read(item.text), script, home, {HOME: found})
 
 
-async def earned(shelved: Iterable[Item], progress: Progress, state: State) -> list[Item]:
+async def earned(candidates: Iterable[Item], progress: Progress, state: State) -> list[Item]:
     """Those with a mark in any edition. The model runs only for a record that is unsure."""
     found = []
-    for item in shelved:
+    for item in candidates:
         record = records.kept(progress, item)
         if records.is_unsure(progress, item) and not item.design.is_checkpoint:
             with suppress(AnatomyError):
@@ -90,14 +90,14 @@ async def earned(shelved: Iterable[Item], progress: Progress, state: State) -> l
 
 
 async def neighbour(item: Item, by: int, state: State) -> Item | None:
-    shelf = await items(item.shelf, state)
-    place = list(shelf).index(item.id) + by if item.id in shelf else -1
-    return list(shelf.values())[place] if 0 <= place < len(shelf) else None
+    siblings = await items(item.category, state)
+    place = list(siblings).index(item.id) + by if item.id in siblings else -1
+    return list(siblings.values())[place] if 0 <= place < len(siblings) else None
 
 
 async def related(item: Item, state: State) -> list[Item]:
     """A lesson's exercises or an exercise's lesson, and then what comes next."""
-    if item.shelf == "exercise":
+    if item.category == "exercise":
         found = [(await items("lesson", state)).get(item.practises)]
     else:
         exercises = (await items("exercise", state)).values()

@@ -16,7 +16,7 @@ from web.panels.course import class_marks, consent, frame, materials, progress_t
 
 
 @dataclass
-class _Memory:
+class _Bookmark:
     guide_page: str = ""  # the guide opens where it was left
 
 
@@ -42,16 +42,16 @@ def listing(items: Iterable[Item], earned: Collection[Item]) -> Markup:
     return tag("ul", map(entry, items), class_="course-list")
 
 
-def _shelf(shelf: Category) -> Callable[[str], Awaitable[Markup]]:
+def _listing_tab(category: Category) -> Callable[[str], Awaitable[Markup]]:
     async def content(_: str) -> Markup:
-        items = (await materials.items(shelf, page.state)).values()
+        items = (await materials.items(category, page.state)).values()
         own = [item for item in items if item.is_own]
         earned = await materials.earned(items, student.load(), page.state)
         return join(
             listing((item for item in items if not item.is_own), earned),
             (tag("h3", page.say("course.own")), listing(own, earned)) if own else None,
             tag("p", button(page.say("changes.link"), "course.changes", "link"))
-            if shelf == "lesson"
+            if category == "lesson"
             else None,
         )
 
@@ -59,7 +59,7 @@ def _shelf(shelf: Category) -> Callable[[str], Awaitable[Markup]]:
 
 
 async def _guide(guide_page: str) -> Markup:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Bookmark)
     pages, memory.guide_page = (
         await materials.items("guide", page.state),
         guide_page or memory.guide_page,
@@ -80,7 +80,7 @@ async def _guide(guide_page: str) -> Markup:
         )
         for item in pages.values()
     )
-    text = panel.page(await materials.sheet(chosen, "", page.state), page.state.lang)
+    text = panel.page(await materials.evaluate(chosen, "", page.state), page.state.lang)
     tools = tag("div", links, tag("span", class_="course-gap"), _print(), class_="row")
     return join(tools, tag("div", text, id="course-paper", class_="course-page"))
 
@@ -106,9 +106,9 @@ async def _worksheet(_: str) -> Markup:
     ]
     for item in items:
         await consent.ask(item)
-    sheets = [await materials.sheet(item, seed, page.state) for item in items]
+    evaluated = [await materials.evaluate(item, seed, page.state) for item in items]
     left_out = ", ".join(
-        heading(each.item, page.state.lang) for each in sheets if needs_screen(each)
+        heading(each.item, page.state.lang) for each in evaluated if needs_screen(each)
     )
 
     control = {"data_action": "course.worksheet", "data_keep": True}
@@ -135,7 +135,10 @@ async def _worksheet(_: str) -> Markup:
         if left_out
         else None,
         tag(
-            "div", worksheet(sheets, seed, page.state.lang), id="course-paper", class_="course-page"
+            "div",
+            worksheet(evaluated, seed, page.state.lang),
+            id="course-paper",
+            class_="course-page",
         ),
     )
 
@@ -159,8 +162,8 @@ async def _write(_: str) -> Markup:
 
 
 _TABS: dict[str, Callable[[str], Awaitable[Markup]]] = {
-    "lesson": _shelf("lesson"),
-    "exercise": _shelf("exercise"),
+    "lesson": _listing_tab("lesson"),
+    "exercise": _listing_tab("exercise"),
     "progress": progress_tab.html,
     "guide": _guide,
     "worksheet": _worksheet,

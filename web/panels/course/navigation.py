@@ -20,7 +20,7 @@ from web.browser import dialogs, dom, storage
 from web.canvas import paint
 from web.panels.course import consent, materials, open_lesson, student
 from web.panels.course.keys import CLOSED, KEYS, LEFT
-from web.panels.course.open_lesson import LessonMemory, Open
+from web.panels.course.open_lesson import LessonMemory, OpenLesson
 
 
 def _looking_at(region: Region | None) -> dict[str, Any]:
@@ -31,22 +31,22 @@ def _looking_at(region: Region | None) -> dict[str, Any]:
     return {"step": region.step, "cell": region.start if set(sizes) <= {1} else None, **lead}
 
 
-def _arrival(open: Open, scene: str, state: State) -> dict[str, Any]:
+def _arrival(lesson: OpenLesson, scene: str, state: State) -> dict[str, Any]:
     """Records a move to one of the lesson's scenes, and returns the state's fields for it."""
-    open.visit = open.visit.led_to([scene])
+    lesson.visit = lesson.visit.led_to([scene])
     stop, settings = (
-        open.visit.stop(scene),
-        open.visit.sheet.script.scenes.get(scene, SceneSettings()),
+        lesson.visit.stop(scene),
+        lesson.visit.evaluated.script.scenes.get(scene, SceneSettings()),
     )
-    keys = {**dict.fromkeys((*KEYS, *VIEW_KEYS)), open.item.shelf: open.item.id}
+    keys = {**dict.fromkeys((*KEYS, *VIEW_KEYS)), lesson.item.category: lesson.item.id}
     return {
         "setup": stop.setup,
         "head": 0,
         **_looking_at(stop.show),
         "view": settings.view,
         "extra": state.with_keys(**{**keys, **settings.view_keys}).extra,
-        "pointed": open.visit.pointed(scene),
-        "hidden": open.hidden(stop.setup),
+        "pointed": lesson.visit.pointed(scene),
+        "hidden": lesson.hidden(stop.setup),
     }
 
 
@@ -60,13 +60,13 @@ def readers_design(state: State) -> Design:
 
 async def _enter(item: Item, design: Design, state: State) -> dict[str, Any]:
     """Opens a file in its own scene. A lesson keeps the reader's edits of the same preset."""
-    open = await open_lesson.opened(item, replace(state, setup=Setup(design)))
-    home = open.visit.sheet.home
+    lesson = await open_lesson.opened(item, replace(state, setup=Setup(design)))
+    home = lesson.visit.evaluated.home
     is_plain = home.design == Design(design.preset)
-    if item.shelf == "lesson" and is_plain:
-        open = await open_lesson.following(open, replace(home, design=design), state)
-    page.memory(LessonMemory).current = open
-    return _arrival(open, HOME, state)
+    if item.category == "lesson" and is_plain:
+        lesson = await open_lesson.following(lesson, replace(home, design=design), state)
+    page.memory(LessonMemory).current = lesson
+    return _arrival(lesson, HOME, state)
 
 
 async def go(item: Item, design: Design | None = None) -> None:
@@ -84,7 +84,7 @@ async def arrive(item: Item, design: Design | None = None) -> None:
 
 async def translated_scenes(item: Item, state: State) -> list[Setup]:
     """The home scenes of a built-in item in the other languages."""
-    translations = (library.items(item.shelf, lang).get(item.id) for lang in LANGUAGES)
+    translations = (library.items(item.category, lang).get(item.id) for lang in LANGUAGES)
     others = [] if item.is_own else [each for each in translations if each and each != item]
     return [(await materials.pose(each, student.load().seed, state))[1] for each in others]
 
@@ -159,17 +159,17 @@ async def on_close(_: Any) -> None:
 
 async def on_back(_: Any) -> None:
     """Returns to the lesson's home scene, from one of its other scenes or from anywhere else."""
-    open, design = page.memory(LessonMemory).current, page.state.setup.design
-    if open is None:
+    lesson, design = page.memory(LessonMemory).current, page.state.setup.design
+    if lesson is None:
         return
-    where, home = open.visit.whereabouts(open_lesson.on_page()), open.visit.sheet.home
-    if where == "visiting" or REAL in open.visit.bases:
-        await page.update(**_arrival(open, HOME, page.state))
-    elif open.visit.is_task and design.preset == home.design.preset:
-        await page.update(setup=open.visit.way_to(HOME, page.state.setup))
+    where, home = lesson.visit.whereabouts(open_lesson.on_page()), lesson.visit.evaluated.home
+    if where == "visiting" or REAL in lesson.visit.bases:
+        await page.update(**_arrival(lesson, HOME, page.state))
+    elif lesson.visit.is_task and design.preset == home.design.preset:
+        await page.update(setup=lesson.visit.way_to(HOME, page.state.setup))
     else:
         plain = Design(home.design.preset, home.design.preset_file)
-        await page.update(**await _enter(open.item, plain, page.state))
+        await page.update(**await _enter(lesson.item, plain, page.state))
 
 
 async def on_real(_: Any) -> None:
@@ -185,24 +185,24 @@ async def on_follow(element: Any) -> None:
     id, operand = element.dataset.span, element.getAttribute("data-read")
     if offer := element.closest(".course-offer"):
         await go(await materials.find(offer.dataset.item, page.state))
-    open = page.memory(LessonMemory).current
-    facts = open.visit.sheet.facts.items() if open else ()
+    lesson = page.memory(LessonMemory).current
+    facts = lesson.visit.evaluated.facts.items() if lesson else ()
     span, fact = next(((s, f) for s, (name, f) in facts if name == id), (None, None))
-    if open is None or span is None or fact is None:
+    if lesson is None or span is None or fact is None:
         return
     if fact.kind == "scene":
-        await page.update(**_arrival(open, fact.text, page.state))
+        await page.update(**_arrival(lesson, fact.text, page.state))
         paint.show_stage()
         return
     reads = [fact.reads[int(operand)]] if operand else fact.reads
     if reads:
-        open.visit = open.visit.led_to([reads[0].scene])
-        setup = open.visit.way_to(reads[0].scene, page.state.setup)
+        lesson.visit = lesson.visit.led_to([reads[0].scene])
+        setup = lesson.visit.way_to(reads[0].scene, page.state.setup)
         await page.update(
             setup=setup,
             view="",
             pointed=tuple(read.region for read in reads if read.scene == reads[0].scene),
-            hidden=open.hidden(setup),
+            hidden=lesson.hidden(setup),
             **_looking_at(reads[0].region),
         )
         if fact.kind != "value":  # whose working appears in the lesson itself

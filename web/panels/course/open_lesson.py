@@ -17,7 +17,7 @@ from web.panels.course.keys import KEYS
 
 
 @dataclass
-class Open:
+class OpenLesson:
     visit: Visit
     seed: str
     lang: str
@@ -25,7 +25,7 @@ class Open:
 
     @property
     def item(self) -> Item:
-        return self.visit.sheet.item
+        return self.visit.evaluated.item
 
     @property
     def record(self) -> Record:
@@ -44,7 +44,7 @@ class Open:
 
 @dataclass
 class LessonMemory:
-    current: Open | None = None
+    current: OpenLesson | None = None
 
 
 def named(state: State) -> str | None:
@@ -56,27 +56,29 @@ def on_page() -> Setup:
     return replace(page.state.setup, text=page.shown().outline.text)
 
 
-async def opened(item: Item, state: State) -> Open:
+async def opened(item: Item, state: State) -> OpenLesson:
     seed = student.load().seed
-    sheet = await materials.sheet(item, seed, state)
-    return Open(Visit(sheet, sheet.key, {HOME: sheet.home}), seed, state.lang)
+    evaluated = await materials.evaluate(item, seed, state)
+    return OpenLesson(Visit(evaluated, evaluated.key, {HOME: evaluated.home}), seed, state.lang)
 
 
-async def following(open: Open, setup: Setup, state: State) -> Open:
+async def following(lesson: OpenLesson, setup: Setup, state: State) -> OpenLesson:
     """Evaluates again those parts of a lesson whose model or sentence `setup` changes."""
-    visit, sheet = open.visit, open.visit.sheet
+    visit, evaluated = lesson.visit, lesson.visit.evaluated
     bases = visit.bases_for(setup)
     if bases != visit.bases:
         await asyncio.sleep(0)  # the new picture need not wait for the lesson's other runs
     readings = {
-        part: sheet.readings[part]
-        if visit.bases.get(part) == base and sheet.stops
-        else await materials.read(sheet.script, base, part, state)
+        part: evaluated.readings[part]
+        if visit.bases.get(part) == base and evaluated.stops
+        else await materials.read(evaluated.script, base, part, state)
         for part, base in bases.items()
     }
-    if (bases, readings) == (visit.bases, sheet.readings):
-        return open
-    home_key = visit.home_key if sheet.stops else readings[HOME].key
-    attempt = open.attempt if readings[HOME].key == sheet.key else Attempt()
-    visit = replace(visit, sheet=replace(sheet, readings=readings), home_key=home_key, bases=bases)
-    return replace(open, visit=visit, attempt=attempt)
+    if (bases, readings) == (visit.bases, evaluated.readings):
+        return lesson
+    home_key = visit.home_key if evaluated.stops else readings[HOME].key
+    attempt = lesson.attempt if readings[HOME].key == evaluated.key else Attempt()
+    visit = replace(
+        visit, evaluated=replace(evaluated, readings=readings), home_key=home_key, bases=bases
+    )
+    return replace(lesson, visit=visit, attempt=attempt)

@@ -7,17 +7,17 @@ from web.browser import storage
 
 
 @dataclass
-class _Memory:
+class _Fallback:
     unsaved: dict[str, str] = field(default_factory=dict)
 
 
 def get(key: str) -> str | None:
-    return page.memory(_Memory).unsaved.get(key) or storage.read(key)
+    return page.memory(_Fallback).unsaved.get(key) or storage.read(key)
 
 
 def put(key: str, value: str | None) -> bool:
     """None removes the key. False if the value lasts only until the page is closed."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Fallback)
     memory.unsaved.pop(key, None)
     is_stored = storage.write(key, value)
     if value and not is_stored:
@@ -29,6 +29,6 @@ def keys(prefix: str) -> list[str]:
     return sorted(
         {
             *storage.keys(prefix),
-            *(key for key in page.memory(_Memory).unsaved if key.startswith(prefix)),
+            *(key for key in page.memory(_Fallback).unsaved if key.startswith(prefix)),
         }
     )

@@ -18,10 +18,10 @@ from web.panels.course.open_lesson import LessonMemory
 
 async def html(_: str = "") -> Markup:
     progress, counts = student.load(), {}
-    for shelf in ("lesson", "exercise"):
-        items = (await materials.items(shelf, page.state)).values()
-        counts[f"{shelf}s"] = len(await materials.earned(items, progress, page.state))
-        counts[f"all_{shelf}s"] = sum(item.has_question for item in items)
+    for category in ("lesson", "exercise"):
+        items = (await materials.items(category, page.state)).values()
+        counts[f"{category}s"] = len(await materials.earned(items, progress, page.state))
+        counts[f"all_{category}s"] = sum(item.has_question for item in items)
     box = {"data_action": "course.identify", "autocomplete": "off", "maxlength": 40}
     box["data_keep"] = True
     name = tag("input", id="course-student", value=progress.student, data_live=True, **box)

@@ -13,7 +13,7 @@ from web.panels.embed.code import own_page
 
 
 @dataclass
-class _Memory:
+class _FirstViews:
     """The first view of each model. An operand leads away from it, and there is no Back."""
 
     first: dict[Design, Scene] = field(default_factory=dict)
@@ -23,7 +23,7 @@ def paint(scene: Scene, _: Scene | None) -> None:
     if not dom.IS_EMBEDDED:
         return
     lang, about = scene.state.lang, scene.outline.about
-    first = page.memory(_Memory).first.setdefault(scene.state.setup.design, scene)
+    first = page.memory(_FirstViews).first.setdefault(scene.state.setup.design, scene)
     back = page.say("embed.back", step=first.shorten(first.current))
     model = f"{about.title.text(lang) or about.name} ({page.say(f'origin.{about.origin}')})"
     footer = join(
@@ -38,5 +38,5 @@ def paint(scene: Scene, _: Scene | None) -> None:
 
 
 async def on_back(_: Any) -> None:
-    first = page.memory(_Memory).first[page.state.setup.design].state
+    first = page.memory(_FirstViews).first[page.state.setup.design].state
     await page.update(step=first.step, cell=first.cell, head=first.head)

@@ -20,7 +20,7 @@ _EQUALS, _MINUS = Math("operator", "="), Math("operator", "−")
 
 
 @dataclass
-class _Memory:
+class _Results:
     rate: float = 0.1
     subject: tuple[Setup, Cell] | None = None  # what the rest is about
     slope: gradients.Slope | None = None
@@ -39,7 +39,7 @@ def _subject() -> tuple[Setup, Cell] | None:
 
 
 async def draw(_: State, __: State) -> None:
-    memory, subject = page.memory(_Memory), _subject()
+    memory, subject = page.memory(_Results), _subject()
     if subject != memory.subject:
         memory.subject, memory.slope, memory.nudged = subject, None, None
         _paint()  # the numbers of the cell before must not stand under this one's board
@@ -50,7 +50,7 @@ async def draw(_: State, __: State) -> None:
 
 
 def _paint() -> None:
-    memory, lang = page.memory(_Memory), page.state.lang
+    memory, lang = page.memory(_Results), page.state.lang
     if not (memory.subject and (slope := memory.slope)):
         dom.put("gradient-tools", Markup())
         return
@@ -131,13 +131,13 @@ def on_rate(_: Any) -> None:
     text = dom.get("gradient-rate").value
     if not 0 < (rate := user_input.number(text)) < math.inf:
         raise SettingError("gradients.error.rate", text=text[:40])
-    page.memory(_Memory).rate = rate
+    page.memory(_Results).rate = rate
     _paint()
 
 
 async def on_descend(form: Any) -> None:
     on_rate(form)
-    memory = page.memory(_Memory)
+    memory = page.memory(_Results)
     subject, slope = memory.subject, memory.slope
     await page.load("editing")
     from web.panels.editing import weights
@@ -150,7 +150,7 @@ async def on_descend(form: Any) -> None:
 
 
 async def on_nudge(_: Any) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Results)
     if subject := memory.subject:
         nudged = await page.ask(gradients.nudge, *subject)
         if memory.subject == subject:

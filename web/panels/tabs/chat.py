@@ -6,7 +6,7 @@ from typing import Any
 
 from anatomy.core.errors import AnatomyError
 from anatomy.core.types import Design
-from anatomy.tabs.chat import Session, conversation, slots
+from anatomy.tabs.chat import ChatSession, conversation, slots
 from anatomy.tabs.chat.conversation import Exchange, Exchanges, Transcript
 from anatomy.tabs.content import View
 from web.app.hooks import Hooks
@@ -17,11 +17,11 @@ _HEAD_START = 0.004  # seconds; a token is drawn while the worker computes the n
 
 
 @dataclass
-class _Chat(Session):
+class _Chat(ChatSession):
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # one change at a time
 
 
-def session(_: Transcript, __: View) -> Session:
+def session(_: Transcript, __: View) -> ChatSession:
     if box := dom.get("chat-message"):
         _keep_draft(box)
     return page.memory(_Chat)

@@ -8,7 +8,7 @@ from anatomy.core import user_input
 from anatomy.core.types import Setup
 from anatomy.runtime.sampling import MAX_SEED, check
 from anatomy.tabs.content import View, usable
-from anatomy.tabs.generate import Session, forecast, settings, trail
+from anatomy.tabs.generate import GenerateSession, forecast, settings, trail
 from anatomy.tabs.generate.forecast import Forecast, Pick
 from web.app.hooks import Hooks
 from web.app.page import page
@@ -19,13 +19,13 @@ _PACE = 0.15  # seconds between a small model's tokens, so that the eye can foll
 
 
 @dataclass
-class _Generation(Session):
+class _Generation(GenerateSession):
     prompt: tuple[str, ...] = ()
     # One change to the text at a time, so that each of several quick clicks adds a token.
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-def session(found: Forecast, view: View) -> Session:
+def session(found: Forecast, view: View) -> GenerateSession:
     kept, box = page.memory(_Generation), dom.get("tabs-word")
     kept.trail = trail.visit(kept.trail, view.setup, found.generated)
     kept.prompt, kept.draft = found.prompt, box.value if box else None

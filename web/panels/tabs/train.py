@@ -14,9 +14,9 @@ from anatomy.core.types import Design, Setup
 from anatomy.render.markup import Markup
 from anatomy.tabs.content import View
 from anatomy.tabs.train import Present, job, settings, timeline
-from anatomy.tabs.train.session import Session, Status, Training
+from anatomy.tabs.train.session import Status, Training, TrainSession
 from anatomy.training.corpus import MAX_CHARACTERS
-from anatomy.training.plan import Sizes
+from anatomy.training.plan import ModelSizes
 from web.app.hooks import Hooks
 from web.app.page import page
 from web.app.state import State
@@ -30,15 +30,15 @@ _DRAWING = 0.2  # of the time at most, since the training waits for each picture
 
 
 @dataclass
-class _Session(Session):
+class _Session(TrainSession):
     sentences: str = field(default_factory=lambda: storage.read(_SENTENCES) or "")
-    sizes: Sizes = field(default_factory=Sizes)
+    sizes: ModelSizes = field(default_factory=ModelSizes)
     started: int = 0
     kept: Design | None = None  # the training's design, as it was last put into the open work
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # held while the worker is being asked
 
 
-def session(present: Present, _: View) -> Session:
+def session(present: Present, _: View) -> TrainSession:
     if page.state.view != "train":  # the worker starts while the teacher chooses
         page.engine.warm()
     page.memory(_Session).sizes = present.sizes
@@ -98,11 +98,11 @@ async def _run(training: Training) -> None:
             _draw_bar()
 
 
-async def _ask(request: Callable[..., job.Progress], training: Training) -> None:
+async def _ask(request: Callable[..., job.Report], training: Training) -> None:
     _note(training, await page.engine.ask_worker(request, training.like, training.job))
 
 
-def _note(training: Training, progress: job.Progress) -> None:
+def _note(training: Training, progress: job.Report) -> None:
     found, snapshots = progress.snapshot, training.snapshots
     if found and progress.failure:  # it went back to weights that may be older than a snapshot
         snapshots[:] = [each for each in snapshots if each.step < found.step]
