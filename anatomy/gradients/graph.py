@@ -8,10 +8,10 @@ from anatomy.core.errors import GradientError
 from anatomy.core.names import gradient_name
 from anatomy.gradients import rules
 from anatomy.gradients.slopes import has_rule, is_continuous
-from anatomy.gradients.terms import Symbolic
 from anatomy.trace.graph import is_shown, reads
 from anatomy.trace.nodes import Constant, Gradient, Helper, Local, Node, Outside, Step, in_order
 from anatomy.trace.source import FILENAME
+from anatomy.trace.terms import Symbolic
 
 _ONE = Constant.of("", 1)
 

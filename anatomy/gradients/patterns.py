@@ -5,9 +5,9 @@ single nodes apply. Each gives the node that it starts from, and that node's sha
 """
 
 from anatomy.gradients.slopes import SLOPES, has_rule, is_continuous
-from anatomy.gradients.terms import Symbolic
 from anatomy.trace.graph import is_shown, upstream
 from anatomy.trace.nodes import Elementwise, Helper, Local, Node, Outside, Reduction, in_order
+from anatomy.trace.terms import Symbolic
 
 
 def _args_of(node: Node, kind: type[Node], name: str) -> tuple[Node, ...]:

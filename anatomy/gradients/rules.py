@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from anatomy.gradients import scatter
 from anatomy.gradients.patterns import function, log_softmax, softmax
 from anatomy.gradients.slopes import SLOPES, is_continuous
-from anatomy.gradients.terms import Labelled, Symbolic, contracted, label_sizes
 from anatomy.trace.nodes import (
     Alias,
     Constant,
@@ -18,6 +17,7 @@ from anatomy.trace.nodes import (
     Reduction,
     Scan,
 )
+from anatomy.trace.terms import Labelled, Symbolic, contracted, label_sizes
 
 Shares = Iterator[tuple[Node, Symbolic]]
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from anatomy.gradients.terms import Labelled, Symbolic, contracted
 from anatomy.trace.graph import is_from_data, upstream
 from anatomy.trace.nodes import (
     Alias,
@@ -25,6 +24,7 @@ from anatomy.trace.nodes import (
     Weight,
     in_order,
 )
+from anatomy.trace.terms import Labelled, Symbolic, contracted
 
 
 def of_move(move: Move, g: Symbolic) -> Iterator[tuple[Node, Symbolic]]:

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable
 
-from anatomy.gradients.terms import Symbolic
 from anatomy.trace.graph import is_shown, upstream
 from anatomy.trace.nodes import Constant, Elementwise, Node, Opaque, Outside
+from anatomy.trace.terms import Symbolic
 
 # g times the derivative by one arg, from g, the result y, and the args.
 Slope = Callable[..., Symbolic]
