@@ -21,7 +21,7 @@ def example(name):
 
 
 def kinds(outline, block="encoder.0"):
-    return " ".join(node.kind for node in architecture.nodes(outline, block))
+    return " ".join(node.kind for node in architecture.boxes_of(outline, block))
 
 
 def drawn(outline):
