@@ -9,7 +9,7 @@ import pytest
 import anatomy
 from anatomy.core.paths import ROOT
 from anatomy.engine.cache import run_of
-from anatomy.work import format, shelf
+from anatomy.work import format, store
 
 FOLDER = Path(__file__).parent / "fixtures" / "released"
 NUMBERS = json.loads((FOLDER / "numbers.json").read_bytes())
@@ -25,7 +25,7 @@ def opened(path, scratch):
     if path.suffix == ".link":
         return run_of(format.from_link(data.decode()).setup)
     if path.name.endswith(".saved.json"):
-        return run_of(shelf._read(data.decode()).work.setup)
+        return run_of(store._read(data.decode()).work.setup)
     return run_of(format.from_file(data).setup)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from anatomy.core.paths import PRESETS
 from anatomy.core.phrase import Phrase
 from anatomy.presets import checks
-from anatomy.presets.layouts import ARCHITECTURES
+from anatomy.presets.architectures import ARCHITECTURES
 from anatomy.presets.library import listing, load_preset, to_json
 from anatomy.presets.preset import Preset
 from anatomy.runtime.model import Model

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from anatomy.checkpoints import files, sandbox
+from anatomy.checkpoints import files, template_sandbox
 from anatomy.checkpoints.tokenizer import CheckpointTokenizer
 from anatomy.presets.preset import ChatTemplate, Turn
 
@@ -30,7 +30,7 @@ def read_template(
 
     def render(turns: Sequence[Turn]) -> str:
         given = {"messages": list(turns), "tools": None, "documents": None}
-        return sandbox.render(source, {**special, **given, "add_generation_prompt": True})
+        return template_sandbox.render(source, {**special, **given, "add_generation_prompt": True})
 
     end = special.get("eos_token", "").encode(errors="replace")
     return ChatTemplate(

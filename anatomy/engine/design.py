@@ -8,7 +8,7 @@ from anatomy.core.catalogue import Language
 from anatomy.core.phrase import Phrase
 from anatomy.core.types import Cell, Design, Setup
 from anatomy.engine.cache import model_of, run_of, text_of
-from anatomy.render.design import Firing, Neuron, Part
+from anatomy.render.neuron import Firing, Neuron, Part
 from anatomy.runtime.passes import holding
 from anatomy.runtime.run import Run
 from anatomy.runtime.sampling import decoder_tokenizer

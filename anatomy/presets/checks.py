@@ -9,7 +9,7 @@ import numpy as np
 from anatomy.core.errors import PresetError, TextError
 from anatomy.core.phrase import Phrase
 from anatomy.presets import weight_axes
-from anatomy.presets.layouts import ARCHITECTURES, ATTENTION, NAMES, Architecture
+from anatomy.presets.architectures import ARCHITECTURES, ATTENTION, NAMES, Architecture
 from anatomy.presets.preset import Preset
 from anatomy.presets.word_tokenizer import MAX_TOKENS, normalise
 

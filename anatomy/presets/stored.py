@@ -13,7 +13,7 @@ from anatomy.core.json_depth import shallow
 from anatomy.core.phrase import Phrase
 from anatomy.core.types import Origin, Stack
 from anatomy.presets import checks
-from anatomy.presets.layouts import ARCHITECTURES, NAMES
+from anatomy.presets.architectures import ARCHITECTURES, NAMES
 from anatomy.presets.preset import Preset, Tokenizer
 from anatomy.presets.word_tokenizer import MAX_TOKENS, WordTokenizer
 

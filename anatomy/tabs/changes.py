@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from anatomy import models
 from anatomy.core.catalogue import Language, say
 from anatomy.core.types import Setup
-from anatomy.presets.layouts import ARCHITECTURES
+from anatomy.presets.architectures import ARCHITECTURES
 from anatomy.render.markup import Markup, join, tag
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.markup import caption

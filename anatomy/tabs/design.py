@@ -8,8 +8,8 @@ from anatomy.core.catalogue import Language, catalogue, say
 from anatomy.core.types import Setup
 from anatomy.engine.cache import model_of
 from anatomy.engine.design import part_at
-from anatomy.render.design import Part
 from anatomy.render.markup import Markup, tag
+from anatomy.render.neuron import Part
 from anatomy.tabs.content import Content, View
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import anatomy
-from anatomy.checkpoints import sandbox
+from anatomy.checkpoints import template_sandbox
 from tests.checkpoints import chatting, tiny
 
 
@@ -102,13 +102,13 @@ def doubling(start, step):
 )
 def test_a_template_that_would_run_away_is_stopped(template):
     with pytest.raises(anatomy.CheckpointError, match="was stopped"):
-        sandbox.render(template, {})
+        template_sandbox.render(template, {})
 
 
 def test_a_template_is_stopped_at_its_deadline(monkeypatch):
-    monkeypatch.setattr(sandbox, "SECONDS", -1)
+    monkeypatch.setattr(template_sandbox, "SECONDS", -1)
     with pytest.raises(anatomy.CheckpointError, match="was stopped"):
-        sandbox.render("{{ 1 }}", {})
+        template_sandbox.render("{{ 1 }}", {})
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_template_is_stopped_at_its_deadline(monkeypatch):
 )
 def test_a_broken_or_prying_template_gets_a_message(template):
     with pytest.raises(anatomy.CheckpointError, match="is broken"):
-        sandbox.render(template, {"messages": []})
+        template_sandbox.render(template, {"messages": []})
 
 
 def test_the_sandbox_leaves_the_usual_idioms_as_they_are():
@@ -145,4 +145,6 @@ def test_the_sandbox_leaves_the_usual_idioms_as_they_are():
     plain = Environment(
         trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
     )
-    assert sandbox.render(template, variables) == plain.from_string(template).render(variables)
+    assert template_sandbox.render(template, variables) == plain.from_string(template).render(
+        variables
+    )

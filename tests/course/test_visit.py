@@ -4,7 +4,7 @@ import pytest
 
 from anatomy.core.types import Cell, Design, Setup, WeightEdit
 from anatomy.course.files.script import HOME, REAL
-from anatomy.course.layout.navigation import Visit
+from anatomy.course.layout.visit import Visit
 
 BODY = """```scene bare
 example: no-scaling

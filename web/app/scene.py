@@ -11,9 +11,9 @@ from anatomy.core.tabs import TABS, has_canvas
 from anatomy.core.types import Board, Cell, Entry, Equation, Grid, Outline
 from anatomy.engine import core, design, gradients
 from anatomy.render import heatmap, layout, stages
-from anatomy.render.design import Neuron
 from anatomy.render.figure import Figure
 from anatomy.render.markup import Markup
+from anatomy.render.neuron import Neuron
 from anatomy.render.stages import Stage
 from web.app import windowing
 from web.app.heatmaps import Ask, Compare, Source

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from anatomy.core.catalogue import say
 from anatomy.core.types import Board, Cell, Region
-from anatomy.render import architecture, attention, design, figure, heatmap, layout, stages
+from anatomy.render import architecture, attention, figure, heatmap, layout, neuron, stages
 from anatomy.render import board as board_renderer
 from anatomy.render.fitting import Room
 from anatomy.render.layout import Layout
@@ -38,7 +38,7 @@ def board_slots(scene: Scene) -> dict[str, Markup]:
     return {
         "board-bar": _board_bar(scene),
         "derivation": _derivation(scene),
-        "neuron": design.neuron(scene.neuron, lang)
+        "neuron": neuron.neuron(scene.neuron, lang)
         if scene.neuron and not state.hidden
         else join(),
     }

@@ -7,7 +7,7 @@ from anatomy.core import names, user_input
 from anatomy.core.errors import SettingError
 from anatomy.core.types import Cell, Index
 from anatomy.engine import core, design
-from anatomy.render import design as design_renderer
+from anatomy.render import neuron as design_renderer
 from anatomy.render import stages
 from anatomy.render.heatmap import commas
 from web.app import address, windowing

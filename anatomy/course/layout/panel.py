@@ -11,8 +11,8 @@ from anatomy.course.files.library import Item
 from anatomy.course.files.script import HOME, REAL, Fact, Span
 from anatomy.course.language.evaluated_lesson import EvaluatedLesson
 from anatomy.course.layout import questions
-from anatomy.course.layout.navigation import Whereabouts
 from anatomy.course.layout.prose import Context, html
+from anatomy.course.layout.visit import Whereabouts
 from anatomy.render.markup import Child, Markup, join, tag
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from anatomy.core.types import Cell, Setup
 from anatomy.course.files.library import Item
 from anatomy.course.files.script import HOME
-from anatomy.course.layout.navigation import Visit
 from anatomy.course.layout.questions import Attempt
+from anatomy.course.layout.visit import Visit
 from anatomy.course.marking import records
 from anatomy.course.marking.progress import Record
 from web.app.page import page

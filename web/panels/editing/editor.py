@@ -8,7 +8,7 @@ from anatomy.core.errors import AnatomyError
 from anatomy.core.types import Design
 from anatomy.engine.editing import Texts, texts
 from anatomy.render.markup import Markup, join, tag
-from anatomy.work.shelf import Drafts
+from anatomy.work.store import Drafts
 from web.app.page import page
 from web.app.state import State
 from web.browser import dom

@@ -17,7 +17,7 @@ from anatomy.core.types import Design, Outline, Setup
 from anatomy.engine.core import outline
 from anatomy.work import files
 from anatomy.work.format import check_size, from_link
-from anatomy.work.shelf import Saved, received
+from anatomy.work.store import Saved, received
 from web.app.page import page
 from web.app.state import State
 from web.browser import dialogs, storage

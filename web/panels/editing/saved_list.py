@@ -9,7 +9,7 @@ from anatomy.core.types import Design
 from anatomy.engine.editing import Texts, anchored_edits, texts
 from anatomy.render.markup import Markup, tag
 from anatomy.work import summary
-from anatomy.work.shelf import MAX_TITLE, Saved
+from anatomy.work.store import MAX_TITLE, Saved
 from web.app.page import page
 from web.browser import dom
 from web.panels.editing import typed_code, workspace

@@ -10,7 +10,7 @@ from anatomy.engine.editing import preset_file
 from anatomy.render.markup import Markup, join, tag
 from anatomy.work import qr
 from anatomy.work.format import Work, to_link
-from anatomy.work.shelf import Saved
+from anatomy.work.store import Saved
 from web.app import address
 from web.app.page import page
 from web.browser import dialogs, dom

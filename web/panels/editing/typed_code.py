@@ -7,7 +7,7 @@ from anatomy.core.errors import AnatomyError
 from anatomy.core.types import Design
 from anatomy.engine.editing import anchored_edits, carried
 from anatomy.work.format import Work
-from anatomy.work.shelf import Drafts, Saved
+from anatomy.work.store import Drafts, Saved
 from web.app.page import page
 
 

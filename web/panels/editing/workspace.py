@@ -7,7 +7,7 @@ from typing import Any
 from anatomy.core.errors import AnatomyError, TextError
 from anatomy.core.types import Design, Setup
 from anatomy.work.format import Work, check
-from anatomy.work.shelf import Drafts, Saved, Storage, WorkStore, random_name
+from anatomy.work.store import Drafts, Saved, Storage, WorkStore, random_name
 from web.app import address
 from web.app.page import page
 from web.app.state import State

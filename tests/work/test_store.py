@@ -6,7 +6,7 @@ import pytest
 from anatomy.core.errors import FormatError
 from anatomy.core.types import Cell, Design, Setup, WeightEdit
 from anatomy.work.format import Work
-from anatomy.work.shelf import Drafts, Saved, Storage, WorkStore, received
+from anatomy.work.store import Drafts, Saved, Storage, WorkStore, received
 
 SAVED_1 = (Path(__file__).parents[1] / "fixtures" / "work" / "saved-1.json").read_text()
 
