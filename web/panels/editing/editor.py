@@ -194,7 +194,13 @@ class Dock:
         way_back = "revert" if page.state.setup.design.is_edited else "restore"
         status = join(
             button("run", id="editing-run", class_="primary"),
-            tag("button", page.say("editing.stop"), type="button", data_action="stop"),
+            tag(
+                "button",
+                page.say("editing.stop"),
+                id="editing-stop",
+                type="button",
+                data_action="stop",
+            ),
             tag("span", page.say("editing.not_run" if not_run else "editing.keys"), class_="muted"),
             button(way_back, class_="link") if not_run else None,
             step and button("heatmap", page.say("editing.heatmap", step=step), class_="link"),
