@@ -19,12 +19,14 @@ from anatomy.core.errors import (
 if TYPE_CHECKING:
     from anatomy.core.phrase import Phrase
     from anatomy.runtime.derivation import Derivation
+    from anatomy.runtime.experiments.patch import Add
     from anatomy.runtime.model import Model, load
     from anatomy.runtime.parameters import count_parameters
     from anatomy.runtime.run import Run
     from anatomy.training.api import Trained, train
 
 __all__ = [
+    "Add",
     "AnatomyError",
     "CheckpointError",
     "CodeError",
@@ -47,6 +49,7 @@ __all__ = [
 
 # Imported on first use: the command line's help and the page's shell do not need numpy.
 _HOMES = {
+    "Add": "runtime.experiments.patch",
     "Derivation": "runtime.derivation",
     "Run": "runtime.run",
     "Model": "runtime.model",

@@ -2,19 +2,17 @@
 
 import argparse
 import re
-import unicodedata
-from functools import partial
 from pathlib import Path
 
+from anatomy.core import user_input
 from anatomy.core.catalogue import DEFAULT_LANGUAGE, LANGUAGES
-from anatomy.core.errors import StepError
+from anatomy.core.errors import SettingError, StepError
 from anatomy.core.types import Index
-from anatomy.course.language.values import Ruler, word
 from anatomy.presets.library import file_text, names
+from anatomy.runtime import cells
+from anatomy.runtime.experiments.patch import Add, Patch, Value
 from anatomy.runtime.model import Model, load
 from anatomy.runtime.run import Run
-
-_PART = re.compile(r""""[^"]+"|'[^']+'|「[^」]+」|“[^”]+”|[^\s,、()\[\]]+""")
 
 
 def add_model(parser: argparse.ArgumentParser, default: str, *aliases: str) -> None:
@@ -36,6 +34,14 @@ def add_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--text", help="default: the preset's first sentence")
     parser.add_argument("--target", default="", help="what an encoder-decoder has written so far")
     parser.add_argument(
+        "--patch",
+        action="append",
+        default=[],
+        metavar="CHANGE",
+        help="change cells of a step: 'attn_out[1] = 0', '... = mean', '... = @another text' or "
+        "'X += 1, 0, ...'; may be repeated",
+    )
+    parser.add_argument(
         "--digits", type=int, default=3, help="decimals in a derivation, 3 to 12 (default: 3)"
     )
 
@@ -47,32 +53,36 @@ def model_of(args: argparse.Namespace) -> Model:
 
 def run_of(args: argparse.Namespace) -> Run:
     model = model_of(args)
-    text = next(iter(model.preset.sentences), "") if args.text is None else args.text
-    return model.run(text, args.target)
+    text = text_of(model, args)
+    return model.run(text, args.target, patch=patch_of(model, args))
+
+
+def text_of(model: Model, args: argparse.Namespace) -> str:
+    return next(iter(model.preset.sentences), "") if args.text is None else str(args.text)
+
+
+def patch_of(model: Model, args: argparse.Namespace) -> Patch | None:
+    return dict(_change(model, typed, args.target) for typed in args.patch) or None
+
+
+def _change(model: Model, typed: str, target: str) -> tuple[str, Value]:
+    match = re.fullmatch(r"(.+?\]|[^\[]+?)\s*([+＋]?)[=＝]\s*(.+)", typed.strip(), re.DOTALL)
+    if not match:
+        raise SettingError("error.cli.patch", text=typed)
+    name, adds, value = match.groups()
+    if adds:
+        return name, Add(user_input.numbers(value))
+    if value[0] in "@＠":
+        return name, model.run(value[1:], target)
+    return name, "mean" if value.lower() == "mean" else user_input.numbers(value)
 
 
 def cell_of(run: Run, words: list[str]) -> tuple[str, Index]:
-    """`attn 0 0 3`, `attn 0,0,3` and `attn[0, これ, 花]` are the same cell."""
-    typed = unicodedata.normalize("NFKC", " ".join(words))
-    step, *parts = _PART.findall(typed) or [typed]
-    while parts[-1:] == [":"]:  # `attn[0, :, :]`, as lessons name a matrix
-        parts.pop()
-    index: list[int] = []
-    for axis, part in enumerate(parts):
-        if re.fullmatch(r"-?[0-9]{1,9}", part):
-            index.append(int(part))
-            continue
-        shape = run[step].shape
-        if axis >= len(shape):
-            raise StepError("course.error.axes", given=len(parts), shape=list(shape))
-        lead = tuple(at % size for at, size in zip(index, shape[:-2], strict=False))
-        ruler = Ruler(range(shape[axis]), partial(run.labels, step, axis, lead=lead))
-        label = part[1:-1] if part[0] in "\"'「“" else part
-        try:
-            index.append(ruler.position(word(label).items[0]))
-        except StepError as error:
-            raise StepError("error.cli.index", index=typed, cause=error.phrase) from None
-    return step, tuple(index)
+    step, key = cells.parse(run, " ".join(words))
+    index = tuple(at for at in key if isinstance(at, int))
+    if index != key:
+        raise StepError("error.cli.range", index=" ".join(words))
+    return step, index
 
 
 def list_steps(run: Run) -> str:

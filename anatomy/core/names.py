@@ -36,6 +36,11 @@ def shortest(name: str, names: Collection[str]) -> str:
     return next((ending for ending in endings if matches(ending, names) == [name]), name)
 
 
+def block_of(name: str) -> str:
+    """`decoder.1.cross.Q` gives `decoder.1`; a step outside the blocks gives its stack."""
+    return ".".join(name.split(".")[:-1][:2])
+
+
 def unused(name: str, taken: Collection[str]) -> str:
     """`name`, or the first of `name_2`, `name_3`, ... that is free."""
     free, count = name, 1

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from anatomy.core.intervention import Intervention
 from anatomy.core.phrase import Phrase
 
 Stack = Literal["encoder", "decoder"]
@@ -57,6 +58,7 @@ class Design:
     recipe: str | None = None  # an edited recipe, used instead
     source: str | None = None  # edited model code
     weight_edits: tuple[WeightEdit, ...] = ()
+    interventions: tuple[Intervention, ...] = ()  # applied in this order
 
     @property
     def has_code(self) -> bool:
@@ -64,7 +66,7 @@ class Design:
 
     @property
     def is_edited(self) -> bool:
-        return self.has_code or bool(self.weight_edits)
+        return self.has_code or bool(self.weight_edits or self.interventions)
 
     @property
     def is_checkpoint(self) -> bool:
@@ -147,6 +149,8 @@ class Outline:
     weights: tuple[Entry, ...]
     printed: str
     edited: tuple[Cell, ...] = ()  # the weights that were set by hand
+    intervened: tuple["Region", ...] = ()  # the cells of steps that were
+    misfits: tuple[Phrase | None, ...] = ()  # for each intervention, why it does not fit this run
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from anatomy.core.errors import PresetError
+from anatomy.core.intervention import check_interventions
 from anatomy.core.types import Design, Setup
 from anatomy.presets import library, places
 from anatomy.presets.preset import Preset
@@ -55,6 +56,9 @@ def preset_of(design: Design) -> Preset:
 
 @lru_cache(maxsize=4)
 def model_of(design: Design) -> Model:
+    if design.interventions:
+        check_interventions(design.interventions)
+        return model_of(replace(design, interventions=())).with_interventions(design.interventions)
     preset = preset_of(design)
     return Model(preset, design.source).with_weights(places.applicable(preset, design.weight_edits))
 

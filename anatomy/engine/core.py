@@ -1,6 +1,7 @@
 """The requests behind the main view: a run's outline, its heatmaps and its derivations."""
 
 import unicodedata
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -21,6 +22,7 @@ from anatomy.core.types import (
 )
 from anatomy.engine.cache import model_of, run_of, text_of
 from anatomy.explain.equation import equation
+from anatomy.runtime.interventions import region_of
 from anatomy.runtime.passes import holding
 from anatomy.runtime.run import checked_index
 
@@ -52,6 +54,8 @@ def outline(setup: Setup) -> Outline:
         tuple(map(run.entry, preset.weights)),
         run.printed,
         tuple(run.model.edited_cells),
+        tuple(region_of(each, run.shape(each.step)) for each in run.interventions),
+        run.misfits,
     )
 
 
@@ -72,7 +76,7 @@ def overview(setup: Setup, step: str, lead: Index, rows: int, columns: int) -> n
     name = run.entry(step).name
     if name in run.steps:
         return _pooled(name, run[name], lead, rows, columns)
-    return _pooled_weight(setup.design, name, lead, rows, columns)
+    return _pooled_weight(replace(setup.design, interventions=()), name, lead, rows, columns)
 
 
 @lru_cache(maxsize=16)

@@ -69,7 +69,7 @@ def without_effect(design: Design) -> Ineffective:
 
 def preset_file(design: Design) -> str:
     """The words and weights, typed weights included. An altered preset is titled as one."""
-    design = replace(design, source=None)
+    design = replace(design, source=None, interventions=())
     preset = model_of(design).preset
     original = preset_of(Design(design.preset, design.preset_file))
     if design.is_edited and preset.title == original.title:

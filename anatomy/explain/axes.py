@@ -96,6 +96,8 @@ class Axes:
     def _follow(self, node: Node, formulas: Formulas | None) -> AxisMaps:
         if isinstance(node, Gradient):
             return self.of(node.target, None)
+        if isinstance(node, Step) and node.replaced and node.args:  # a new value moves no axis
+            return self._follow(_as_computed(node), None)
         if node not in self._followed:
             rank = len(node.shape)
             found: _Found = {}
@@ -179,6 +181,11 @@ class Axes:
                 if fits and place and place == _own(place.meaning, theirs, len(other.shape)):
                     return _own(place.meaning, axis, len(step.shape), place.of_input)
         return None
+
+
+def _as_computed(step: Step) -> Step:
+    assert step.replaced
+    return replace(step, args=step.replaced.args, held=step.replaced.held, replaced=None)
 
 
 def _is_copy(node: Node, formulas: Formulas | None) -> bool:

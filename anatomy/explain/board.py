@@ -16,7 +16,7 @@ from anatomy.explain.letters import letters
 from anatomy.explain.notation import Notation, figure, operator, row
 from anatomy.explain.precision import digits_needed
 from anatomy.trace.graph import is_shown, reads
-from anatomy.trace.nodes import Input, Node, Opaque
+from anatomy.trace.nodes import Input, Node, Opaque, Step
 
 # The word and the description of a place along an axis, from (node, axis, the cell's index).
 Words = Callable[[Node, int, tuple[int, ...]], tuple[str, str]]
@@ -43,6 +43,9 @@ class Writer:
         """The target's lines, then those of one cell of each part that they use."""
         workings: list[Working] = []
         waiting, seen = deque([(target, cell)]), {target}
+        if isinstance(target, Step) and target.replaced in self.formulas.names:
+            waiting.append((target.replaced, cell))
+            seen.add(target.replaced)
         while waiting and len(workings) <= _MAX_PARTS:
             working, filled = self._working(*waiting.popleft())
             workings.append(working)

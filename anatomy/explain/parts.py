@@ -18,6 +18,7 @@ from anatomy.trace.nodes import (
     Outside,
     Rank,
     Reduction,
+    Replaced,
     Scan,
 )
 
@@ -65,7 +66,7 @@ def choose(step: Node) -> dict[Node, str]:
             sums.add(node)
         if nameless.intersection(node.args):
             nameless.add(node)
-        if node in sums and uses[node] > 1:  # a sum is written once
+        if isinstance(node, Replaced) or (node in sums and uses[node] > 1):  # written once
             fold(node)
         elif isinstance(node, Local):
             if (inner := node.args[0]) in folded and not folded[inner]:

@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from anatomy.core.catalogue import Language, say
-from anatomy.core.names import LOSS, gradient_name, is_backward, target_name
+from anatomy.core.names import LOSS, block_of, gradient_name, is_backward, target_name
 from anatomy.core.types import Entry, Outline
 from anatomy.render import lettering, stages
 from anatomy.render.markup import Markup, join, tag
-from anatomy.render.stages import Stage, block_of, local, stack_of
+from anatomy.render.stages import Stage, local, stack_of
 
 _ROW = 64  # the height of one stack
 _TOP, _MIDDLE, _BOTTOM = 16, 29, 42  # of its boxes

@@ -4,7 +4,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from anatomy.core.names import LOSS, LOSS_PATH, gradient_name, is_backward, is_gradient, target_name
+from anatomy.core.names import (
+    LOSS,
+    LOSS_PATH,
+    block_of,
+    gradient_name,
+    is_backward,
+    is_gradient,
+    target_name,
+)
 from anatomy.core.types import Entry, Outline
 
 _KINDS = {
@@ -28,11 +36,6 @@ class Stage:
 
 def stack_of(name: str) -> str:
     return name.partition(".")[0]
-
-
-def block_of(name: str) -> str:
-    """`decoder.1.cross.Q` gives `decoder.1`; a step outside the blocks gives its stack."""
-    return ".".join(name.split(".")[:-1][:2])
 
 
 def local(name: str) -> str:

@@ -1,25 +1,28 @@
 """Runs a model's source on its weights: plainly, traced, or both to check one by the other."""
 
 import contextlib
+import copy
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from anatomy import guard, model
 from anatomy.core.errors import CodeError
+from anatomy.core.intervention import Intervention
 from anatomy.core.types import Cell, Sampling, Stack
 from anatomy.guard.isolation import Printed
 from anatomy.numerics import incremental, replay
 from anatomy.presets.preset import Preset
 from anatomy.runtime import loss
+from anatomy.runtime.interventions import Context
 from anatomy.runtime.weight_groups import Group, arrange
 from anatomy.trace.nodes import Constant, Input, Node, Step, Weight
-from anatomy.trace.record import Change, Plain, Tracing
+from anatomy.trace.record import Change, Plain, Tracing, is_close
 from anatomy.trace.source import FILENAME, prepare
 from anatomy.trace.values import Traced, unwrap
 
@@ -33,18 +36,33 @@ _PRODUCTS_PER_SECOND = 1e8  # a slow device; a large model's deadline grows by t
 _DEFAULT = Sampling()
 
 
+class Results(NamedTuple):
+    """What the model's `forward` returned. A result that was not traced is a node with no args."""
+
+    vectors: Node
+    logits: Node | None
+
+    @staticmethod
+    def of(vectors: Any, logits: Any) -> "Results":
+        def node(x: Any) -> Node:
+            return x.node if type(x) is Traced else Node.of("", np.asarray(x))
+
+        return Results(node(vectors), None if logits is None else node(logits))
+
+
 @dataclass(frozen=True)
 class Recorded:
     """The steps and results of one pass."""
 
     steps: Mapping[str, Step]
     weights: Mapping[str, Node]
-    output: np.ndarray
+    results: Results
     next_probs: np.ndarray | None
     logits: Traced | None = None  # what `next_token` was given
     printed: str = ""
     sampling: Sampling = _DEFAULT
     loss_name: str = ""  # only where the pass was asked for the loss
+    is_replayable: bool = True  # other values in a step would take the same path to the results
 
     @property
     def loss(self) -> Step:
@@ -64,6 +82,23 @@ class Executable:
         self._program = prepare(self.source, self.is_edited)
         self._size = sum(array.size for array in preset.weights.values())
         self._log = incremental.Log()
+        self.interventions: tuple[Intervention, ...] = ()
+
+    def with_interventions(self, more: Sequence[Intervention]) -> Self:
+        """The same model with these too. A pass skips any that does not fit its text or code."""
+        return self._under((*self.interventions, *more))
+
+    @property
+    def unpatched(self) -> Self:
+        return self._under(())
+
+    def _under(self, interventions: tuple[Intervention, ...]) -> Self:
+        if interventions == self.interventions:
+            return self
+        model = copy.copy(self)
+        vars(model).pop("with_loss", None)
+        model.interventions, model._log = interventions, incremental.Log()
+        return model
 
     def group(self, path: str, blocks: int | None = None) -> Group:
         """A group of weights to pass to `call`, cut to its first `blocks` blocks if given."""
@@ -81,7 +116,8 @@ class Executable:
     @cached_property
     def with_loss(self) -> "Executable":
         """The same model under code that has a loss function."""
-        return Executable(self.preset, loss.with_loss(self.source), self.edited_cells)
+        model = Executable(self.preset, loss.with_loss(self.source), self.edited_cells)
+        return model.with_interventions(self.interventions)
 
     def record_loss(
         self,
@@ -104,6 +140,11 @@ class Executable:
             plain.run(drive)
         return float(plain.steps[plain.result].value)
 
+    def plain_results(self, ids: Ids) -> Results:
+        plain = Plain(self._program, keep=False)
+        with self._watch(plain, ids):
+            return Results.of(*plain.run(partial(self._forward, ids, _DEFAULT, np.asarray))[:2])
+
     def _record(
         self, ids: Ids, sampling: Sampling, continues: bool, targets: loss.Targets | None = None
     ) -> Recorded:
@@ -112,7 +153,11 @@ class Executable:
         def shipped(share: Share) -> Recorded:
             traced = Tracing(self._program)
             output, logits, chances = traced.run(partial(forward, share))
-            results = np.asarray(unwrap(output)), unwrap(chances), logits
+            results = (
+                Results.of(output, logits),
+                unwrap(chances),
+                None if chances is None else logits,
+            )
             return Recorded(
                 traced.steps, self._weights(traced), *results, "", sampling, traced.result
             )
@@ -122,16 +167,20 @@ class Executable:
         drive = partial(forward, np.asarray)
         plain = Plain(self._program)
         with self._watch(plain, ids) as printed:
-            output, _, chances = plain.run(drive)
+            output, logits, chances = plain.run(drive)
+        results = truth = Results.of(output, logits)
         traced = Tracing(self._program, plain.steps)
         # Whatever stops the tracer costs only explanations: the numbers are the plain run's.
         with contextlib.suppress(CodeError), self._watch(traced, ids):
-            traced.run(drive)
+            results = _checked(Results.of(*traced.run(drive)[:2]), truth)
         steps, weights = traced.all_steps(), self._weights(traced)
-        return Recorded(steps, weights, output, chances, None, printed.text, sampling, plain.result)
+        is_whole = results is not truth and not any(step.doubt for step in steps.values())
+        facts = printed.text, sampling, plain.result, is_whole and traced.saw_everything
+        return Recorded(steps, weights, results, chances, None, *facts)
 
-    def _resample(self, before: Recorded, logits: Traced, sampling: Sampling) -> Recorded:
+    def _resample(self, ids: Ids, before: Recorded, logits: Traced, sampling: Sampling) -> Recorded:
         traced = Tracing(self._program)
+        traced.replacements = Context(self.preset, ids).replacements(self.interventions)
         traced.steps = {
             name: step for name, step in before.steps.items() if "next_token" not in step.functions
         }
@@ -144,7 +193,7 @@ class Executable:
             with self._watch(plain, ids):
                 return plain.run(partial(self._forward, ids, sampling, share))
 
-        if self.is_edited or self._size <= LARGE:
+        if self.is_edited or self.interventions or self._size <= LARGE:
             return self._incrementally(lambda share: np.asarray(passed(share)[2]), continues)
         row, self._log = replay.last_row(lambda share: passed(share)[1], self._take_log(continues))
         last = Plain(self._program, keep=False)
@@ -197,7 +246,8 @@ class Executable:
         run: Plain,
         targets: loss.Targets | None = None,
     ) -> tuple[Any, Any, Any]:
-        """The last vectors, and a decoder's logits and chances for the next token."""
+        """The last vectors, any logits, and a decoder's chances for the next token."""
+        run.replacements = Context(self.preset, ids).replacements(self.interventions)
         given = {stack: run.given(Input, f"{stack}.ids", np.array(ids[stack])) for stack in ids}
         code = run.namespace
         code |= {name: _function(run, name) for name in ("encoder", "decoder", "unembed")}
@@ -206,12 +256,21 @@ class Executable:
         groups = self._groups(run, share)
         match forward(given, groups):
             case vectors, logits:
-                logits = _array("forward", logits) if "decoder" in ids else None
+                if "decoder" in ids:
+                    _array("forward", logits)
+                elif not isinstance(unwrap(logits), np.ndarray):
+                    logits = None
                 if targets:
                     loss.add_loss(run, targets, _array("forward", vectors), logits, groups)
-                chances = None if logits is None else _next_token(run, logits, sampling)
+                chances = _next_token(run, logits, sampling) if "decoder" in ids else None
                 return _array("forward", vectors), logits, chances
         raise CodeError("error.code_forward", file=FILENAME)
+
+
+def _checked(traced: Results, plain: Results) -> Results:
+    pairs = zip(traced, plain, strict=True)
+    is_same = all(a is b or (a and b and is_close(a.cells, b.cells)) for a, b in pairs)
+    return traced if is_same else plain
 
 
 def _next_token(run: Plain, logits: Any, sampling: Sampling) -> Any:

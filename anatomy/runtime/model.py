@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from os.path import isdir, isfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,6 +20,10 @@ from anatomy.runtime.chat import Conversation, ending_turns, prompt_of
 from anatomy.runtime.execution import Executable, Ids
 from anatomy.runtime.run import Run, checked_index
 from anatomy.runtime.sampling import Generation
+
+if TYPE_CHECKING:
+    from anatomy.runtime.experiments.effects import Effects
+    from anatomy.runtime.experiments.patch import Patch
 
 _DEFAULT = Sampling()
 
@@ -40,7 +45,8 @@ class Model(Executable):
 
     def edited(self, source: str) -> "Model":
         """The same weights under other code. It runs with your own rights: read it first."""
-        return Model(self.preset, _text(source), self.edited_cells)
+        model = Model(self.preset, _text(source), self.edited_cells)
+        return model.with_interventions(self.interventions)
 
     def with_weights(self, edits: Sequence[WeightEdit]) -> "Model":
         changed: dict[str, np.ndarray] = {}
@@ -55,7 +61,7 @@ class Model(Executable):
             changed[name][cell.index] = edit.value
             cells.add(cell)
         preset = replace(self.preset, weights={**self.preset.weights, **changed})
-        return Model(preset, self.source, frozenset(cells))
+        return Model(preset, self.source, frozenset(cells)).with_interventions(self.interventions)
 
     def encode(self, text: str, target: str = "") -> dict[Stack, list[int]]:
         """The ids that each stack reads."""
@@ -77,12 +83,44 @@ class Model(Executable):
         *,
         generated: Sequence[int] = (),
         sampling: Sampling = _DEFAULT,
+        patch: "Patch | None" = None,
     ) -> Run:
+        """`patch` changes cells where they are computed: `{"attn_out[1]": 0}`."""
         ids = self.encode(text, target)
         if generated:
             self._need_decoder()
             ids["decoder"] = [*ids["decoder"], *generated]
-        return self.run_ids(ids, sampling, continues=bool(generated))
+        model = self._patched(ids, sampling, patch)
+        return model.run_ids(ids, sampling, continues=bool(generated))
+
+    def _patched(self, ids: Ids, settings: Sampling, patch: "Patch | None") -> "Model":
+        """A patch names its cells as they are in the run without it."""
+        if patch is None:
+            return self
+        from anatomy.runtime.experiments.patch import of_patch
+
+        return self.with_interventions(of_patch(self.run_ids(ids, settings), patch))
+
+    def effects(
+        self,
+        text: str,
+        word: str = "",
+        *,
+        minus: str = "",
+        against: str | Run | None = None,
+        target: str = "",
+        token: int | None = None,
+        patch: "Patch | None" = None,
+    ) -> "Effects":
+        """How ln p(word), or its logit `minus` another's, changes when each part is zeroed or
+        taken from the run on a second text."""
+        from anatomy.runtime.experiments.effects import Effects
+        from anatomy.runtime.experiments.prediction import Prediction
+
+        run = self.run(text, target, patch=patch)
+        if not isinstance(against, Run | None):
+            against = self.unpatched.run(against, target)
+        return Effects(run, Prediction.of(run, _text(word), _text(minus), token), against)
 
     def arguments(
         self, text: str, target: str = ""
@@ -100,7 +138,9 @@ class Model(Executable):
         if run.recorded.logits is None:
             return self.run_ids(run.ids, sampling)
         self._check(run.ids, sampling)
-        return Run(self, run.ids, self._resample(run.recorded, run.recorded.logits, sampling))
+        return Run(
+            self, run.ids, self._resample(run.ids, run.recorded, run.recorded.logits, sampling)
+        )
 
     def next_probs(
         self, ids: Ids, sampling: Sampling = _DEFAULT, continues: bool = False
@@ -118,11 +158,12 @@ class Model(Executable):
         top_k: int | None = None,
         top_p: float | None = None,
         seed: int = 0,
+        patch: "Patch | None" = None,
     ) -> Generation:
         """Continues `text`, or translates it if the model has an encoder too."""
         self._need_decoder()
         settings = Sampling(temperature, top_k, top_p)
-        return self._generate(self.preset, text, max_tokens, settings, seed)
+        return self._generate(self.preset, text, max_tokens, settings, seed, patch)
 
     def chat_prompt(self, turns: Conversation) -> str:
         """The one text that the checkpoint's template makes of the turns, for `run`."""
@@ -136,20 +177,28 @@ class Model(Executable):
         top_k: int | None = None,
         top_p: float | None = None,
         seed: int = 0,
+        patch: "Patch | None" = None,
     ) -> Generation:
         """The assistant's reply to a message, or to a list of turns, up to the end of its turn."""
         text, settings = self.chat_prompt(turns), Sampling(temperature, top_k, top_p)
-        return self._generate(ending_turns(self.preset), text, max_tokens, settings, seed)
+        return self._generate(ending_turns(self.preset), text, max_tokens, settings, seed, patch)
 
     def _generate(
-        self, preset: Preset, text: str, max_tokens: int | None, settings: Sampling, seed: int
+        self,
+        preset: Preset,
+        text: str,
+        max_tokens: int | None,
+        settings: Sampling,
+        seed: int,
+        patch: "Patch | None",
     ) -> Generation:
         sampling.check(settings)
         prompt = self.encode(text)
+        model = self._patched(prompt, settings, patch)
 
         def chances(new: Sequence[int]) -> np.ndarray:
             ids: Ids = {**prompt, "decoder": [*prompt["decoder"], *new]}
-            return self.next_probs(ids, settings, continues=bool(new))
+            return model.next_probs(ids, settings, continues=bool(new))
 
         return sampling.generate(preset, prompt["decoder"], chances, max_tokens, seed)
 

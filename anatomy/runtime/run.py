@@ -10,16 +10,21 @@ import numpy as np
 from anatomy import guard
 from anatomy.core.catalogue import DEFAULT_LANGUAGE, LANGUAGES, Language, say
 from anatomy.core.errors import SettingError, StepError
+from anatomy.core.intervention import Intervention
 from anatomy.core.names import resolve
+from anatomy.core.phrase import Phrase
 from anatomy.core.types import Axis, Board, Cell, Entry, Grid, Index, Region, Scale, Stack, Window
+from anatomy.explain.board import answer
 from anatomy.explain.explainer import Explainer
 from anatomy.explain.letters import distinct, letters
 from anatomy.render.colour import scale_of
 from anatomy.runtime.derivation import Derivation, regions_of
 from anatomy.runtime.execution import Executable, Recorded
+from anatomy.runtime.interventions import Context
 from anatomy.runtime.labels import Labels, known_axes
 from anatomy.trace.graph import reads
 from anatomy.trace.nodes import Node, Step, Weight
+from anatomy.trace.terms import Symbolic
 from anatomy.trace.values import unwrap
 
 if TYPE_CHECKING:
@@ -35,7 +40,7 @@ class Run:
     def __init__(self, model: Executable, ids: Mapping[Stack, Sequence[int]], recorded: Recorded):
         self.model, self.ids, self.recorded = model, ids, recorded
         self.steps = list(recorded.steps)
-        self.output, self.next_probs = recorded.output, recorded.next_probs
+        self.output, self.next_probs = recorded.results.vectors.cells, recorded.next_probs
         self.printed = recorded.printed
         tokenizers = model.preset.tokenizers
         tokens = {stack: tokenizers[stack].labels(ids[stack]) for stack in ids}
@@ -49,6 +54,25 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run of {self.model.preset.name}: {' '.join(self.tokens)}>"
+
+    @property
+    def text(self) -> str:
+        """What the tokens spell, with an encoder-decoder's target after an arrow."""
+        tokenizers = self.model.preset.tokenizers
+        texts = (tokenizers[stack].decode(ids).strip() for stack, ids in self.ids.items())
+        return " → ".join(filter(None, texts))
+
+    @cached_property
+    def misfits(self) -> tuple[Phrase | None, ...]:
+        """For each of the model's interventions, why this run lacks it, if it does not fit."""
+        context, steps = Context(self.model.preset, self.ids), self.recorded.steps
+        return tuple(context.misfit(x, steps.get(x.step)) for x in self.model.interventions)
+
+    @property
+    def interventions(self) -> list[Intervention]:
+        """Those that were applied."""
+        pairs = zip(self.model.interventions, self.misfits, strict=True)
+        return [each for each, misfit in pairs if each.is_on and not misfit]
 
     def _repr_html_(self) -> str:
         return self.show()._repr_html_()
@@ -71,6 +95,10 @@ class Run:
 
     def __contains__(self, name: str) -> bool:
         return any(full == name or full.endswith(f".{name}") for full in self._nodes)
+
+    def symbolic(self, name: str) -> Symbolic:
+        """A step or a weight to build further nodes on."""
+        return Symbolic.like(self._node(name))
 
     def shape(self, name: str) -> Index:
         return self._node(name).shape
@@ -183,12 +211,23 @@ class Run:
             board,
             working=found.workings[0] if found.workings else None,
             parts=tuple(found.workings[1:]),
-            notes=tuple(found.notes),
+            notes=(*self._changes_by_hand(step, node, cell, lang, board.digits), *found.notes),
             inputs=regions_of(found.checked),
             matrix=found.matrix,
         )
         value = float(np.real(found.checked.value)) if found.checked else board.value
         return Derivation(board, value, lang, found.checked)
+
+    def _changes_by_hand(
+        self, step: Step, node: Node, cell: Index, lang: Language, digits: int
+    ) -> list[str]:
+        own = (x for x in self.interventions if x.step == step.name and node is step)
+        made = [each for each in own if each.holds(cell)]
+        if not (made and step.replaced):
+            return []
+        before = answer(step.replaced.cells[cell].item(), digits).replace("-", "−")
+        changes = say(lang, "course.list_separator").join(each.describe(lang) for each in made)
+        return [say(lang, "intervention.note.replaced", changes=changes, before=before)]
 
     def backward(self) -> "Backward":
         """The loss of predicting each next token, and its gradient for every step and weight."""

@@ -10,6 +10,7 @@ from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import StepError
 from anatomy.core.types import Cell, Outline, Setup
 from anatomy.engine.cache import run_of
+from anatomy.numerics.rounding import compare
 from anatomy.render.heatmap import number
 from anatomy.render.markup import Markup, join, tag
 from anatomy.runtime.model import Model
@@ -21,7 +22,7 @@ from anatomy.tabs.shared.controls import control_row
 from anatomy.tabs.shared.markup import caption, notice, table
 from anatomy.tabs.shared.tokens import chosen_token, token_selector, tokens_of
 from anatomy.tabs.shared.vector_table import Row, first_dim_of, vectors
-from anatomy.tabs.shared.vectors import Dims, Vector, compare, dims_of, row_of
+from anatomy.tabs.shared.vectors import Dims, Vector, dims_of, row_of
 
 _ROWS = 12  # the latest tokens, which are drawn
 

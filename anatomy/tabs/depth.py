@@ -9,10 +9,11 @@ import numpy as np
 
 from anatomy.core.catalogue import DEFAULT_LANGUAGE, Language, say
 from anatomy.core.errors import CodeError, StepError
+from anatomy.core.names import block_of
 from anatomy.core.types import Setup, Stack
 from anatomy.engine.cache import run_of
+from anatomy.numerics.rounding import compare
 from anatomy.render.markup import Markup, join, tag
-from anatomy.render.stages import block_of
 from anatomy.runtime.run import Run
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.controls import control_row
@@ -27,7 +28,7 @@ from anatomy.tabs.shared.tokens import (
     token_selector,
 )
 from anatomy.tabs.shared.vector_table import Row, first_dim_of, scores, vectors
-from anatomy.tabs.shared.vectors import Dims, Score, Vector, best, compare, cosines, dims_of, row_of
+from anatomy.tabs.shared.vectors import Dims, Score, Vector, best, cosines, dims_of, row_of
 
 GUESSES = 3
 _LANDMARKS = 8  # other tokens in the plane

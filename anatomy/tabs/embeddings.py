@@ -11,14 +11,16 @@ from anatomy.core.catalogue import DEFAULT_LANGUAGE, Language, say
 from anatomy.core.errors import StepError
 from anatomy.core.types import Outline, Setup, Stack
 from anatomy.engine.cache import run_of
+from anatomy.numerics.rounding import compare
 from anatomy.render.heatmap import number
 from anatomy.render.markup import Markup, join, tag
+from anatomy.runtime.cells import word_id
 from anatomy.runtime.run import Run
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.controls import SET, control_row, labelled
 from anatomy.tabs.shared.markup import caption, notice, table
 from anatomy.tabs.shared.plane import Arrow, Plane, Point, figure, project
-from anatomy.tabs.shared.tokens import chosen_stack, stack_selector, tokens_of, word_id
+from anatomy.tabs.shared.tokens import chosen_stack, stack_selector, tokens_of
 from anatomy.tabs.shared.vector_table import Row, first_dim_of, vectors
 from anatomy.tabs.shared.vectors import (
     Dims,
@@ -26,7 +28,6 @@ from anatomy.tabs.shared.vectors import (
     Vector,
     abridge,
     best,
-    compare,
     cosines,
     dims_of,
     row_of,

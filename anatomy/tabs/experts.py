@@ -7,12 +7,12 @@ import numpy as np
 from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import StepError
 from anatomy.core.glossary import glossed
-from anatomy.core.names import shorten
+from anatomy.core.names import block_of, shorten
 from anatomy.core.types import Cell, Setup
 from anatomy.engine.cache import run_of
 from anatomy.render.heatmap import link, number
 from anatomy.render.markup import Markup, join, tag
-from anatomy.render.stages import block_of, local
+from anatomy.render.stages import local
 from anatomy.runtime.run import Run
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.markup import step_link, table

@@ -10,6 +10,7 @@ from anatomy.core.errors import StepError
 from anatomy.core.names import shorten
 from anatomy.core.types import Setup
 from anatomy.engine.cache import run_of
+from anatomy.numerics.rounding import compare
 from anatomy.render.markup import Markup, join
 from anatomy.runtime.run import Run
 from anatomy.tabs.content import Content, View
@@ -18,7 +19,7 @@ from anatomy.tabs.shared.controls import control_row
 from anatomy.tabs.shared.markup import caption, notice, step_link
 from anatomy.tabs.shared.tokens import chosen_token, token_at, token_selector
 from anatomy.tabs.shared.vector_table import Row, first_dim_of, scores, vectors
-from anatomy.tabs.shared.vectors import Dims, Score, Vector, abridge, best, compare, dims_of, row_of
+from anatomy.tabs.shared.vectors import Dims, Score, Vector, abridge, best, dims_of, row_of
 
 
 class Options(NamedTuple):

@@ -142,6 +142,12 @@ class Local(Alias):
     __slots__ = ()
 
 
+class Replaced(Local):
+    """What a step's line computed, before some of its cells were changed by hand."""
+
+    __slots__ = ()
+
+
 @dataclass(eq=False, slots=True, repr=False)
 class Helper(Alias):
     """Named after the function that returned it."""
@@ -159,6 +165,7 @@ class Step(Alias):
     decision: int = 0  # a line where Python's own control flow went by an array's value
     doubt: str = ""  # the catalogue key of why it was not traced
     limit: str = ""  # the limit that the tracer reached, where that is why
+    replaced: Replaced | None = None  # only where cells were changed by hand
 
 
 @dataclass(eq=False, slots=True, repr=False, kw_only=True)

@@ -3,7 +3,7 @@
 import builtins
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial, wraps
 from typing import Any
@@ -15,9 +15,20 @@ from anatomy.core.names import unused
 from anatomy.guard.blame import Overtime
 from anatomy.numerics.incremental import Growing
 from anatomy.numerics.matmul import matmul
-from anatomy.trace.graph import is_shown
+from anatomy.trace.graph import is_from_data, is_shown
 from anatomy.trace.methods import METHODS, Recording
-from anatomy.trace.nodes import Alias, Constant, Elementwise, Helper, Input, Local, Move, Node, Step
+from anatomy.trace.nodes import (
+    Alias,
+    Constant,
+    Elementwise,
+    Helper,
+    Input,
+    Local,
+    Move,
+    Node,
+    Replaced,
+    Step,
+)
 from anatomy.trace.source import FILENAME, OPERATORS, Program
 from anatomy.trace.table import RULES
 from anatomy.trace.values import (
@@ -46,6 +57,8 @@ _NUMBERS = (int, float)
 # An assignment's name, line and shape letters, and whether it binds the name or writes into it.
 Facts = tuple[str, int, tuple[str, ...] | None, bool]
 Change = Callable[[np.ndarray], np.ndarray]
+# From a step and the node of what its line computed, to the node that the step is to be instead.
+Replace = Callable[[Step, Node], Node]
 
 
 class StepPrefix:
@@ -61,6 +74,7 @@ class Plain:
         self.program, self.keep = program, keep
         self.steps: dict[str, Step] = {}
         self.changes: dict[str, Change] = {}  # what the program gets for these steps and weights
+        self.replacements: Mapping[str, Replace] = {}  # by the name of the step
         self.result = ""  # the name of the step that `add_result` made
         self.scope = ""  # for steps in calls that were passed none
         self.namespace: dict[str, Any] = {
@@ -91,13 +105,19 @@ class Plain:
 
     def _assigned(self, value: Any, facts: Facts) -> Any:
         name, line, letters, binds = facts
-        if self.keep and letters is not None and _has_heatmap(value):
+        if letters is not None and self._is_kept(name) and _has_heatmap(value):
             step = self._add_step(np.array(value), name, line, letters, ())
-            if change := self.changes.get(step.name):
+            change = self.changes.get(step.name)
+            if change or step.replaced:
+                cells = change(step.cells) if change else step.cells.copy(order="K")
                 if binds:
-                    return change(step.cells)[()]
-                value[...] = change(step.cells)
+                    return cells[()]
+                value[...] = cells
         return value
+
+    def _is_kept(self, name: str) -> bool:
+        """A step that is to be replaced needs its full name, and so do its namesakes."""
+        return self.keep or any(f".{name}" in f".{full}" for full in self.replacements)
 
     def _add_step(
         self, value: Any, name: str, line: int, letters: tuple[str, ...], args: tuple[Node, ...]
@@ -113,8 +133,11 @@ class Plain:
         name = unused(f"{scope}.{name}" if scope else name, self.steps)
         if type(value) is np.ndarray:
             value.setflags(write=False)
-        self.steps[name] = Step.of(name, value, args, line, letters=letters, functions=functions)
-        return self.steps[name]
+        step = Step.of(name, value, args, line, letters=letters, functions=functions)
+        if name in self.replacements:
+            _replace_cells(step, self.replacements[name])
+        self.steps[name] = step
+        return step
 
 
 class Tracing(Plain):
@@ -132,6 +155,7 @@ class Tracing(Plain):
         }
         self.leaves: dict[str, Node] = {}
         self._numbers: dict[str, Any] = {}
+        self.saw_everything = False  # no value steered Python itself, or left the tracer's sight
         self._decisions = 0  # how many there were at the last step
 
     def given(self, kind: type[Node], name: str, value: Any) -> Any:
@@ -144,9 +168,12 @@ class Tracing(Plain):
         return wrap(self.leaves[name], value)
 
     def run(self, drive: Callable[[Plain], Any]) -> Any:
-        token = SESSION.set(Session(RULES, METHODS, self.program.literals))
+        token = SESSION.set(session := Session(RULES, METHODS, self.program.literals))
         try:
-            return super().run(drive)
+            result = super().run(drive)
+            unseen = (is_from_data(x) or getattr(x, "suspects", ()) for x in session.escaped)
+            self.saw_everything = not (session.decisions or any(unseen))
+            return result
         except TooMuch:
             self._stop = "doubt.long", f"{MAX_NODES:,}"
             raise
@@ -167,7 +194,7 @@ class Tracing(Plain):
         }
 
     def _assigned(self, value: Any, facts: Facts) -> Any:
-        name, line, letters, _ = facts
+        name, line, letters, binds = facts
         if not (is_traced(value) or is_numeric(value)):
             return value
         if type(value) is np.ndarray:  # such as a generator's draws: from here on it has a name
@@ -177,6 +204,10 @@ class Tracing(Plain):
             array = fixed(raw) if is_traced(value) else np.array(raw)
             step = self._add_step(array, name, line, letters, (node_of(value),))
             step.numbers, step.decision = dict(self._numbers), self._decision()
+            if step.replaced and binds:
+                value = Traced(step.args[0], step.cells[()])
+            elif step.replaced:
+                value.become(step.args[0], step.cells)
             return self._checked(step, value)
         self._numbers.pop(name, None)
         if type(value) is Traced:
@@ -203,7 +234,9 @@ class Tracing(Plain):
         plain = step if self.truth is None else self.truth.get(step.name)
         if plain is None:
             return value
-        if plain is not step and not _same(plain, step):
+        if plain is not step and not (
+            plain.line == step.line and is_close(plain.cells, step.cells)
+        ):
             self.steps[step.name] = step = _doubted(plain, "doubt.differs")
             return Traced(step, step.value)
         step.held = plain.held
@@ -235,6 +268,16 @@ class Tracing(Plain):
         return function if function.__name__.startswith("__") else labelled
 
 
+def _replace_cells(step: Step, replace: Replace) -> None:
+    computed = Replaced.of("computed", step.cells, step.args, step.line)
+    node = replace(step, computed)
+    if node is not computed:
+        cells = np.empty_like(step.cells)  # laid out alike, so that later sums round alike
+        cells[...] = node.value
+        cells.setflags(write=False)
+        step.args, step.held, step.replaced = (node,) if step.args else (), cells, computed
+
+
 def _computes(result: Node, given: set[Node]) -> bool:
     """A helper that only rearranges its argument needs no label: the indices say it all."""
     while result not in given and isinstance(result, Move | Local) and len(result.args) == 1:
@@ -250,10 +293,9 @@ def _doubted(plain: Step, reason: str, limit: str = "") -> Step:
     return replace(plain, doubt=reason, limit=limit)
 
 
-def _same(plain: Node, traced: Node) -> bool:
+def is_close(a: np.ndarray, b: np.ndarray) -> bool:
     """Equal up to the last bits, which depend on how an array lies in memory."""
-    a, b = plain.value, traced.value
-    if plain.line != traced.line or a.shape != b.shape:
+    if a.shape != b.shape:
         return False
     if np.array_equal(a, b):
         return True

@@ -16,12 +16,13 @@ from anatomy.trace.nodes import (
     Range,
     Reduction,
     Shape,
+    Step,
 )
 
 Operand: TypeAlias = "Symbolic | Node | float"
 Labelled = tuple["Symbolic", Sequence[int]]  # an operand of a contraction, and its axes' labels
 
-_TESTS = ("equal", "greater", "greater_equal", "less", "less_equal")
+_TESTS = ("equal", "greater", "greater_equal", "less", "less_equal", "logical_and")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Symbolic:
     node: Node
     line: int
     dtype: np.dtype[Any]
+
+    @staticmethod
+    def like(node: Node) -> "Symbolic":
+        """For building on a node outside the model's code, in its own precision or a float's."""
+        return Symbolic(node, 0, np.result_type(node.dtype, np.float32))
 
     @property
     def shape(self) -> Shape:
@@ -98,6 +104,15 @@ class Symbolic:
 
     def named(self, name: str) -> "Symbolic":
         return self.new(Local, name, [self], self.shape, dtype=self.node.dtype)
+
+    def as_step(self, name: str, *letters: str) -> "Symbolic":
+        """A step that no line of the model computes, which can have a board all the same."""
+        step = self.new(Step, name, [self], self.shape, letters=letters)
+        step.node.held = self.node.cells
+        return step
+
+    def at(self, *index: int | slice) -> "Symbolic":
+        return self.moved(np.empty(self.shape, "V0")[(*index, ...)].shape, lambda x: x[index])
 
     def reduced(self, name: str, axes: Sequence[int], keep: bool = True) -> "Symbolic":
         sizes = enumerate(self.shape)

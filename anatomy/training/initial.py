@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from anatomy.trace.graph import behind
 from anatomy.trace.nodes import Alias, Contraction, Elementwise, Move, Node, Weight
-from anatomy.training.replay.lowering import behind
 
 _TABLE = 0.5  # the spread of rows that are looked up, such as embeddings
 

@@ -10,9 +10,9 @@ from anatomy.core.types import Stack
 from anatomy.gradients.graph import Gradients
 from anatomy.runtime.execution import Recorded
 from anatomy.runtime.model import Model
+from anatomy.trace.graph import NoReplay, behind
 from anatomy.trace.nodes import Input, Node
 from anatomy.training.batches import Batch
-from anatomy.training.replay.lowering import NoReplay, behind
 from anatomy.training.replay.program import Replay
 from anatomy.training.replay.tape import Pool
 

@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from anatomy import guard
 from anatomy.core import serialise
 from anatomy.core.errors import FormatError
+from anatomy.core.intervention import check_interventions
 from anatomy.core.json_depth import shallow
 from anatomy.core.types import Design, Index, Setup
 from anatomy.presets.library import file_text
@@ -78,6 +79,8 @@ def check(work: Work) -> Work:
     for part, size, limit in sizes:
         if size > limit:
             raise FormatError(f"error.work_{part}_limit", size=f"{size:,}", limit=f"{limit:,}")
+    for design in designs:
+        check_interventions(design.interventions)
     for edit in (edit for design in designs for edit in design.weight_edits):
         if not math.isfinite(edit.value):
             raise FormatError("error.work_weight", name=edit.cell.step, value=edit.value)

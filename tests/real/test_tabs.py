@@ -7,9 +7,9 @@ import pytest
 import anatomy
 from anatomy.core import serialise
 from anatomy.core.errors import TextError
+from anatomy.runtime.cells import word_id
 from anatomy.runtime.parameters import FAMOUS, count_sizes, count_weights
 from anatomy.tabs import depth, embeddings, heads, overview
-from anatomy.tabs.shared.tokens import word_id
 
 GPT2, BERT = "openai-community/gpt2", "sentence-transformers/all-MiniLM-L6-v2"
 TEXT = "The committee met on Tuesday, and after a long debate it agreed to fund the library. " * 7

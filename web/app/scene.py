@@ -7,6 +7,7 @@ import numpy as np
 
 from anatomy.core import names
 from anatomy.core.errors import StepError
+from anatomy.core.names import block_of
 from anatomy.core.tabs import TABS, has_canvas
 from anatomy.core.types import Board, Cell, Entry, Equation, Grid, Outline
 from anatomy.engine import core, design, gradients
@@ -137,8 +138,8 @@ def _added_step(before: Scene, state: State, outline: Outline) -> str | None:
     if new.source in (None, old.source) or new.preset != old.preset:
         return None
     added = [step.name for step in outline.steps if step.name not in before.entries]
-    block = stages.block_of(before.current)
-    return min(added, key=lambda name: stages.block_of(name) != block, default=None)
+    block = block_of(before.current)
+    return min(added, key=lambda name: block_of(name) != block, default=None)
 
 
 async def _equations(

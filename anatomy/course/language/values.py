@@ -1,8 +1,6 @@
 """The two kinds of value that an expression has: numbers, and places along an axis."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,8 +8,8 @@ import numpy as np
 
 from anatomy.core.catalogue import DEFAULT_LANGUAGE, LANGUAGES, Language, say
 from anatomy.core.errors import FormatError, StepError
-from anatomy.core.glossary import readings
 from anatomy.core.phrase import Phrase
+from anatomy.runtime.cells import find_label, plain
 
 MOST_PRINTED = 32
 MOST_PLACES = 512
@@ -65,30 +63,10 @@ class Ruler:
         label = place.label.text()
         is_ours = place.axis == self.axis() or not label or not any(self.labels(DEFAULT_LANGUAGE))
         if place.number is None or not is_ours:
-            return self._labelled(label)
+            return find_label(label, self.numbers, self.labels)
         if place.number not in self.numbers:
             raise StepError("course.error.label", label=place.text(DEFAULT_LANGUAGE))
         return self.numbers.index(place.number)
-
-    def _labelled(self, label: str) -> int:
-        word, mark, nth = label.rpartition("#")
-        is_numbered = bool(word and mark) and nth.isdecimal()
-        found = self._find(word if is_numbered else label)
-        if is_numbered:
-            found = found[int(nth) - 1 : int(nth)]
-        if len(found) != 1:
-            raise StepError("course.error.twice" if found else "course.error.label", label=label)
-        return found[0]
-
-    def _find(self, word: str) -> list[int]:
-        word = plain(word)
-        for lang in LANGUAGES:
-            labels = self.labels(lang)
-            found = [i for i, n in enumerate(self.numbers) if labels and plain(labels[n]) == word]
-            if found:
-                return found
-        labels = self.labels(DEFAULT_LANGUAGE)
-        return [i for i, n in enumerate(self.numbers) if labels and word in readings(labels[n])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,11 +83,6 @@ class Numbers:
 
 
 Value = Numbers | Places
-
-
-def plain(word: str) -> str:
-    """Quotation marks within a label are optional: `はの前` finds `「は」の前`."""
-    return re.sub("「(.+?)」", r"\1", unicodedata.normalize("NFKC", word))
 
 
 def word(text: str) -> Places:

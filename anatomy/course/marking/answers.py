@@ -7,7 +7,7 @@ from anatomy.core import user_input
 from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import SettingError
 from anatomy.course.files.script import Key
-from anatomy.course.language.values import plain
+from anatomy.runtime.cells import plain
 
 
 @dataclass(frozen=True)

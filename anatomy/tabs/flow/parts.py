@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from anatomy.core.catalogue import Language
+from anatomy.core.names import block_of
 from anatomy.core.types import Entry, Outline, Setup, Stack
 from anatomy.engine import core
 from anatomy.engine.cache import run_of
@@ -90,11 +91,11 @@ def request(setup: Setup, head: int, lang: Language) -> Flow:
 
 def _lane(run: Run, outline: Outline, stack: Stack, head: int) -> Lane:
     path, place = stream(run, stack), {name: at for at, name in enumerate(run.steps)}
-    last = max((place[step] for step in path if "." in stages.block_of(step)), default=-1)
+    last = max((place[step] for step in path if "." in block_of(step)), default=-1)
     start, first, hops, final = path[0], [], list[Hop](), []
     for before, step in pairwise(path):
         entry, between = run.entry(step), outline.steps[place[before] + 1 : place[step] + 1]
-        in_block = "." in stages.block_of(step)
+        in_block = "." in block_of(step)
         branches = _branches(run, outline, between, head) if in_block else ()
         if branches:
             hops.append(Hop(branches, arrival(run, before, step)[0], step, (), _crop(run, step)))

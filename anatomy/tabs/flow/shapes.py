@@ -7,6 +7,7 @@ import numpy as np
 
 from anatomy.core.catalogue import say
 from anatomy.core.glossary import gloss
+from anatomy.core.names import block_of
 from anatomy.core.types import Entry, Scale
 from anatomy.render import bitmap, lettering, stages
 from anatomy.render.markup import Child, Markup, join, tag
@@ -55,7 +56,7 @@ class Drawing:
 
     def __init__(self, flow: Flow, lane: Lane, view: View) -> None:
         self.flow, self.lane, self.view = flow, lane, view
-        hops = groupby(lane.hops, lambda hop: stages.block_of(hop.joined))
+        hops = groupby(lane.hops, lambda hop: block_of(hop.joined))
         self.blocks = [(name, list(members)) for name, members in hops]
         self._order = {step.name: at for at, step in enumerate(view.outline.steps)}
 

@@ -9,9 +9,9 @@ from anatomy.core.errors import CodeError, SettingError
 from anatomy.core.types import Design, Setup
 from anatomy.engine.cache import model_of, run_of, text_of
 from anatomy.runtime import sampling
+from anatomy.runtime.cells import word_id
 from anatomy.runtime.run import Run
 from anatomy.runtime.sampling import Draw, Stop
-from anatomy.tabs.shared.tokens import word_id
 from anatomy.tabs.shared.vectors import Score
 
 BARS = 10

@@ -7,8 +7,8 @@ import numpy as np
 
 from anatomy.core.errors import StepError
 from anatomy.core.types import Stack
+from anatomy.numerics.rounding import compare
 from anatomy.runtime.run import Run
-from anatomy.tabs.shared.vectors import compare
 
 # From the step before: that plus other steps; from that and other steps, but not their sum;
 # from that alone, as LayerNorm is; or with no direct path from it at all.

@@ -1,34 +1,13 @@
 """Finds the stack and the token that a word, a place or an address key names."""
 
 from anatomy.core.catalogue import say
-from anatomy.core.errors import StepError, TextError
+from anatomy.core.errors import StepError
 from anatomy.core.types import Outline, Stack
-from anatomy.presets.preset import Tokenizer
 from anatomy.render.markup import Markup
 from anatomy.runtime.run import Run
 from anatomy.runtime.sampling import check_whole
 from anatomy.tabs.content import View
 from anatomy.tabs.shared.controls import selector
-
-
-def word_id(tokenizer: Tokenizer, word: str) -> int:
-    """A word as it would be after a space, or else the token with that very label."""
-    word = word.strip() or word.replace(" ", "␣")  # a space alone is a token of GPT-2
-    is_label = word in tokenizer.vocabulary
-    if is_label and not word[:1].isalnum():  # punctuation, or a token such as <end>
-        return tokenizer.vocabulary.index(word)
-    framed = tokenizer.encode(f" {word}")
-    ids = [each for each in framed if tokenizer.decode([each])]  # without start and end tokens
-    # An unknown piece decodes to nothing too, and must not be dropped in silence.
-    spelling = tokenizer.decode(ids).strip()
-    if len(ids) == 1 and spelling and tokenizer.encode(f" {spelling}") == framed:
-        return ids[0]
-    if is_label:
-        return tokenizer.vocabulary.index(word)
-    if len(ids) < 2:
-        raise TextError("analysis.error.word", word=word)
-    pieces = " | ".join(tokenizer.labels(ids))
-    raise TextError("analysis.error.pieces", word=word, count=len(ids), pieces=pieces)
 
 
 def token_at(run: Run, stack: Stack, place: int) -> str:

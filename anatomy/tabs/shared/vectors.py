@@ -12,7 +12,6 @@ from anatomy.runtime.run import Run
 from anatomy.runtime.sampling import check_whole
 
 DIMS_SHOWN = 32
-_ROUNDINGS = 1000  # of the largest term: what a sum of a few thousand products can collect
 
 
 @dataclass(frozen=True)
@@ -65,17 +64,6 @@ def lengths(vectors: np.ndarray) -> np.ndarray:
     # einsum, unlike norm, makes no squared copy of a 150 MB table.
     result: np.ndarray = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
     return result
-
-
-def compare(terms: Sequence[np.ndarray], expected: np.ndarray) -> tuple[float, bool]:
-    """The largest difference between the terms' sum and `expected`, and whether it is rounding."""
-    arrays = [np.asarray(array) for array in (*terms, expected)]
-    with np.errstate(invalid="ignore"):
-        total = np.sum(np.broadcast_arrays(*terms), axis=0)
-        gap = float(np.where(total == expected, 0, np.abs(total - 1.0 * expected)).max())
-    epsilon = max(np.finfo(np.result_type(array, np.float32)).eps for array in arrays)
-    largest = max(np.abs(array[np.isfinite(array)]).max(initial=0) for array in arrays)
-    return gap, bool(gap <= _ROUNDINGS * epsilon * largest)
 
 
 def cosines(table: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Gives each kind of node its form under a batch axis."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from anatomy.trace.graph import NoReplay, behind
 from anatomy.trace.nodes import (
     Alias,
     Contraction,
@@ -16,7 +17,6 @@ from anatomy.trace.nodes import (
     Node,
     Reduction,
     Scan,
-    in_order,
 )
 from anatomy.training.replay.operations import INDEX, Labelled, Operations
 from anatomy.training.replay.views import ArrayView
@@ -27,13 +27,6 @@ _FOLDS = {
 }  # fmt: skip
 _ROOTS = {0.5: np.sqrt, -1: np.reciprocal}
 _NEUTRAL = {"multiply": 1, "divide": 1, "add": 0, "subtract": 0, "power": 1}
-
-
-class NoReplay(Exception):
-    """Another text could take another path through the code, from this line on."""
-
-    def __init__(self, line: int) -> None:
-        self.line = line
 
 
 class Lowering:
@@ -167,13 +160,6 @@ class Lowering:
         for term in terms:
             addresses = each(np.add, term, addresses)
         return addresses
-
-
-def behind(*roots: Node) -> Iterator[Node]:
-    """Every node that the roots depend on, each after those that it depends on itself."""
-    whole = Node.of("", 0, roots)
-    nodes = in_order(whole, lambda node: (*node.args, *getattr(node, "keys", ())))
-    return (node for node in nodes if node is not whole)
 
 
 def _in_shape_of(view: ArrayView, node: Node) -> ArrayView:

@@ -1,0 +1,89 @@
+"""Changes each head or token of some steps in turn, and measures the prediction each time."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from anatomy.core.intervention import Intervention
+from anatomy.numerics.rounding import compare
+from anatomy.runtime.experiments import patch
+from anatomy.runtime.experiments.prediction import Prediction, logits
+from anatomy.runtime.interventions import applied
+from anatomy.runtime.run import Run
+from anatomy.trace.graph import NoReplay
+from anatomy.trace.nodes import Node
+from anatomy.trace.terms import Symbolic
+from anatomy.trace.variants import replayed
+
+_BATCH_CELLS = 2**17  # of a step, in all of its variants together
+
+
+class Sweep:
+    """`values[row, place]` is the change in the prediction when `steps[row][place]` is zeroed, or
+    taken from the run `against`. It is NaN beyond a step's length, and until it is measured."""
+
+    def __init__(
+        self, run: Run, prediction: Prediction, steps: Sequence[str], against: Run | None
+    ) -> None:
+        self.run, self.prediction, self.steps, self.against = run, prediction, steps, against
+        if against:
+            for step in steps:
+                patch.check_lines_up(run, against, step)
+        self._logits = logits(run, run.recorded.results).node
+        self.row = self._logits.cells[prediction.token]  # of the logits, with nothing changed
+        self.before = float(self._scores(self.row))
+        lengths = [run.shape(step)[0] for step in steps]
+        self.values = np.full((len(steps), max(lengths, default=0)), np.nan)
+        self.left = [
+            (row, range(length)[start : start + size])
+            for row, length in enumerate(lengths)
+            for size in [max(_BATCH_CELLS // math.prod(run.shape(steps[row])), 1)]
+            for start in range(0, length, size)
+        ]
+        self._replays = run.recorded.is_replayable
+
+    def intervention(self, row: int, place: int) -> Intervention:
+        return patch.intervention(self.run, self.steps[row], (place,), self.against or 0)
+
+    def advance(self) -> None:
+        """Measures the next batch."""
+        row, places = self.left[0]
+        self.values[row, places] = self._scores(self.changed_rows(row, places)) - self.before
+        del self.left[0]
+
+    def finished(self) -> np.ndarray:
+        while self.left:
+            self.advance()
+        return self.values
+
+    def changed_rows(self, row: int, places: Sequence[int]) -> np.ndarray:
+        """[place, word]: the predicting token's logits under each of these interventions.
+
+        Only what follows the step is computed again, for all of them at once. Edited code checks
+        one of the results against a whole run, and where they differ, whole runs do all the work.
+        """
+        changes = [self.intervention(row, place) for place in places]
+        with suppress(NoReplay):
+            if self._replays:
+                rows = self._replayed(self.steps[row], changes)
+                most = int(np.abs(rows - self.row).max(axis=1).argmax())
+                is_shipped = not self.run.model.is_edited
+                if is_shipped or compare([rows[most]], self._whole(changes[most]))[1]:
+                    return rows
+        self._replays = False
+        return np.array([self._whole(change) for change in changes])
+
+    def _replayed(self, step: str, changes: Sequence[Intervention]) -> np.ndarray:
+        node = self.run.recorded.steps[step]
+        variants = np.array([applied(node, change).value for change in changes])
+        return replayed(self._logits, {0: (self.prediction.token,)}, {node: variants})[:, 0]
+
+    def _whole(self, change: Intervention) -> np.ndarray:
+        results = self.run.model.with_interventions([change]).plain_results(self.run.ids)
+        row: np.ndarray = logits(self.run, results).node.cells[self.prediction.token]
+        return row
+
+    def _scores(self, rows: np.ndarray) -> np.ndarray:
+        return self.prediction.score(Symbolic.like(Node.of("", rows.astype(float)))).node.cells
