@@ -9,6 +9,7 @@ from typing import Any
 
 from anatomy.checkpoints import files, labels
 from anatomy.core.errors import CheckpointError, TextError
+from anatomy.core.user_input import is_unicode
 from anatomy.presets.word_tokenizer import normalise
 
 MAX_CHARACTERS = 20_000
@@ -61,7 +62,7 @@ class CheckpointTokenizer:
     def encode(self, text: str) -> list[int]:
         if len(text) > MAX_CHARACTERS:
             raise TextError("checkpoint.long_text", length=len(text), limit=MAX_CHARACTERS)
-        if any("\ud800" <= character <= "\udfff" for character in text):
+        if not is_unicode(text):
             raise TextError("checkpoint.broken_text")
         if self.has_pairs:
             text = _MARKER.sub(lambda marker: f"[{normalise(marker[1]).upper()}]", text)

@@ -94,6 +94,11 @@ def listed(text: str, names: Collection[str]) -> list[str] | None:
     return None if is_open else found
 
 
+def is_unicode(text: str) -> bool:
+    """False for a text with half of a surrogate pair, which JSON and a browser can both hold."""
+    return text.isascii() or text.encode(errors="ignore").decode() == text
+
+
 def _plain(text: str) -> str:
     if len(text) > LONGEST:
         raise SettingError("input.long", limit=LONGEST)

@@ -17,6 +17,7 @@ from anatomy.explain.expression import (
     Series,
     Var,
     children,
+    free_vars,
     negated,
     rebuilt,
     walk,
@@ -74,10 +75,7 @@ class Filler:
         """An index as a number, once no letter is left in it."""
         if isinstance(place, Var) or (type(place) is Number and type(place.value) is int):
             return place
-        bound = {var for part in walk(place) if isinstance(part, Reduce) for var in part.over}
-        if any(isinstance(part, Var) and part not in bound for part in walk(place)):
-            return place
-        return Number(int(self.value(place).real))
+        return place if free_vars(place) else Number(int(self.value(place).real))
 
     def _series(self, whole: Expr) -> Expr:
         assert isinstance(whole, Reduce)

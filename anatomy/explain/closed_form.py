@@ -8,7 +8,16 @@ from functools import reduce
 
 import numpy as np
 
-from anatomy.explain.expression import Apply, Expr, Index, Number, apply, divided, linear
+from anatomy.explain.expression import (
+    Expr,
+    Index,
+    Number,
+    apply,
+    both,
+    divided,
+    either,
+    linear,
+)
 
 Form = Callable[[Index], Expr]
 _Curve = Callable[[Expr], Expr]
@@ -114,15 +123,7 @@ def of_condition(chosen: np.ndarray) -> Form | None:
     found = {axis: test for axis, test in tests.items() if test}
     if len(found) < len(tests):
         return None
-    return lambda index: reduce(_both, (test(index[axis]) for axis, test in found.items()))
-
-
-def _both(one: Expr, other: Expr) -> Apply:
-    return apply("logical_and", one, other)
-
-
-def _either(one: Expr, other: Expr) -> Apply:
-    return apply("logical_or", one, other)
+    return lambda index: reduce(both, (test(index[axis]) for axis, test in found.items()))
 
 
 def _membership(places: np.ndarray, size: int) -> _Curve | None:
@@ -134,12 +135,12 @@ def _membership(places: np.ndarray, size: int) -> _Curve | None:
         return lambda x: apply("equal", divided(x, gap)[1], first)
     if len(places) == last - first + 1:
         ends = [("greater_equal", first)] * (first > 0) + [("less", last + 1)] * (last < size - 1)
-        return lambda x: reduce(_both, (apply(op, x, end) for op, end in ends))
+        return lambda x: reduce(both, (apply(op, x, end) for op, end in ends))
     if len(places) == size - 1:
         missing = int(np.diff(places).argmax()) + 1
         return lambda x: apply("not_equal", x, missing)
     if len(places) <= 3:
-        return lambda x: reduce(_either, (apply("equal", x, int(place)) for place in places))
+        return lambda x: reduce(either, (apply("equal", x, int(place)) for place in places))
     return None
 
 
@@ -155,7 +156,7 @@ def _diagonal(chosen: np.ndarray, row: int, column: int) -> Form | None:
             return lambda at: apply(op, at[column], linear([(1, at[row])], int(edge)))
     ends = {"greater_equal": int(inside.min()), "less_equal": int(inside.max())}
     if ((outside < inside.min()) | (outside > inside.max())).all():
-        return lambda at: _both(
+        return lambda at: both(
             *(apply(op, at[column], linear([(1, at[row])], end)) for op, end in ends.items())
         )
     return None

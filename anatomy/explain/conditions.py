@@ -5,19 +5,21 @@ from collections.abc import Callable
 import numpy as np
 
 from anatomy.explain.expression import (
+    COMPARISONS,
     Apply,
     Expr,
     Number,
     apply,
+    both,
     bounds,
     children,
+    either,
     negated,
     reads_of,
     rebuilt,
     walk,
 )
 
-_COMPARISONS = ("equal", "not_equal", "greater", "less", "greater_equal", "less_equal")
 _MAX_CHOICES = 4  # each one can double the length of a condition
 
 
@@ -34,7 +36,7 @@ def applied(op: str, *args: Expr) -> Expr:
             return negated(test) if is_of_indices else apply(op, test)
         case "logical_and" | "logical_or", _:
             return Apply(op, tuple(map(_plainest, args)))
-        case _ if op in _COMPARISONS:
+        case _ if op in COMPARISONS:
             return _plainest(Apply(op, args))
     return Apply(op, args)
 
@@ -73,16 +75,12 @@ def _where_true(test: Expr) -> Expr | bool:
         case bool(one), bool():
             return holds if one else negated(holds)
         case bool(one), other:
-            return apply("logical_or", holds, other) if one else _both(negated(holds), other)
+            return either(holds, other) if one else both(negated(holds), other)
         case one, bool(other):
-            return apply("logical_or", negated(holds), one) if other else _both(holds, one)
+            return either(negated(holds), one) if other else both(holds, one)
         case one, other:
-            return apply("logical_or", _both(holds, one), _both(negated(holds), other))
+            return either(both(holds, one), both(negated(holds), other))
     return test
-
-
-def _both(one: Expr, other: Expr | int) -> Apply:
-    return apply("logical_and", one, other)
 
 
 def _constant(expr: Expr) -> complex:

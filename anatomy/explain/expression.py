@@ -88,6 +88,18 @@ def apply(op: str, *args: Expr | int) -> Apply:
     return Apply(op, tuple(Number(arg) if isinstance(arg, int) else arg for arg in args))
 
 
+def both(one: Expr, other: Expr | int) -> Apply:
+    return apply("logical_and", one, other)
+
+
+def either(one: Expr, other: Expr | int) -> Apply:
+    return apply("logical_or", one, other)
+
+
+def product_of(factors: list[Expr]) -> Expr:
+    return factors[0] if len(factors) == 1 else Apply("multiply", tuple(factors))
+
+
 _CHILDREN: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
     Apply: attrgetter("args"),
     Read: attrgetter("index"),
@@ -196,6 +208,7 @@ def divided(expr: Expr, by: int) -> tuple[Expr, Expr]:
 
 _OPPOSITES = {"less": "greater_equal", "greater": "less_equal", "equal": "not_equal"}
 _OPPOSITES |= {after: before for before, after in _OPPOSITES.items()}
+COMPARISONS = frozenset(_OPPOSITES)
 _DUALS = {"logical_and": "logical_or", "logical_or": "logical_and"}
 
 

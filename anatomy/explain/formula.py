@@ -17,8 +17,11 @@ from anatomy.explain.expression import (
     Reduce,
     Var,
     apply,
+    both,
     divided,
+    either,
     linear,
+    product_of,
     reads_of,
 )
 from anatomy.explain.letters import give_letter, letters, name_sums
@@ -161,7 +164,7 @@ class Formulas:
         strides = [int(np.prod(mask.shape[axis + 1 :])) for axis in range(len(over))]
         if isinstance(node, Rank):
             ends = (linear(list(zip(strides, at, strict=True))) for at in (over, index))
-            counted = apply("logical_and", holds, apply("less_equal", *ends))
+            counted = both(holds, apply("less_equal", *ends))
             return apply("subtract", Reduce("sum", over, counted), 1)
         flat = Reduce("argsort", over, applied("logical_not", holds), index[0])
         line = divided(flat, strides[node.axis])[0] if strides[node.axis] > 1 else flat
@@ -224,8 +227,8 @@ class Formulas:
         match other, mine:
             case Apply("negative", (other,)), Apply("negative", (mine,)):
                 before = apply("greater", other, mine)
-        tie = apply("logical_and", apply("equal", other, mine), apply("less", var, index[axis]))
-        return Reduce("sum", (var,), apply("logical_or", before, tie))
+        tie = both(apply("equal", other, mine), apply("less", var, index[axis]))
+        return Reduce("sum", (var,), either(before, tie))
 
     def _contraction(self, node: Contraction, index: Index) -> Expr:
         labels, kept, sizes = node.labels, node.kept, node.sizes
@@ -238,7 +241,7 @@ class Formulas:
                 self._at(arg, _spread(arg, [sizes[k] for k in own], tuple(places[k] for k in own)))
                 for arg, own in zip(node.args, labels, strict=True)
             ]
-            return factors[0] if len(factors) == 1 else Apply("multiply", tuple(factors))
+            return product_of(factors)
 
         body = product()
         for label, (var,) in list(over.items()):

@@ -12,6 +12,7 @@ import numpy as np
 from anatomy.explain.activations import recognised
 from anatomy.explain.expansion import written_out
 from anatomy.explain.expression import (
+    COMPARISONS,
     Apply,
     Expr,
     Linear,
@@ -25,6 +26,7 @@ from anatomy.explain.expression import (
     divided,
     free_vars,
     linear,
+    product_of,
     reads_of,
     replaced,
     walk,
@@ -124,7 +126,7 @@ class _Frame:
             ):
                 return self.form(apply("multiply", holds, kept))
             case Apply("multiply", (*others, last)) if others:
-                first = _product(others)
+                first = product_of(others)
                 op = "hadamard" if self.along(first) and self.along(last) else "multiply"
                 return apply(op, self.form(first), self.form(last))
             case Apply(op, args) if op not in ("where", "choose"):
@@ -205,7 +207,7 @@ class _Frame:
         if not all(any(var in free_vars(factor) for factor in side) for side in sides):
             raise _NoForm
         frames = self.over(self.row, var), self.over(var, self.column)
-        return apply("matmul", *map(_Frame.shortest, frames, map(_product, sides)))
+        return apply("matmul", *map(_Frame.shortest, frames, map(product_of, sides)))
 
     def _by_rows(self, op: str, var: Var, body: Expr) -> Expr:
         if self.column in free_vars(body) or var not in free_vars(body):
@@ -229,12 +231,8 @@ def _factors(expr: Expr) -> list[Expr]:
     return [expr]
 
 
-def _product(factors: list[Expr]) -> Expr:
-    return factors[0] if len(factors) == 1 else Apply("multiply", tuple(factors))
-
-
 def _is_condition(expr: Expr) -> bool:
-    return isinstance(expr, Apply) and expr.op.startswith(("less", "greater", "equal", "not_equal"))
+    return isinstance(expr, Apply) and expr.op in COMPARISONS
 
 
 def _slice(start: Expr, length: int, size: int) -> Expr:

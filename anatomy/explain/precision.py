@@ -7,12 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from anatomy.explain.expression import Apply, Expr, Given, Number, Read, Series, children
+from anatomy.explain.expression import (
+    COMPARISONS,
+    Apply,
+    Expr,
+    Given,
+    Number,
+    Read,
+    Series,
+    children,
+)
 from anatomy.explain.notation import figure
 
 _ALL_DIGITS = 20  # decimals that tell any two doubles apart, down to where exponents are written
 _NOISE = 1e-13  # of the largest number in a line: a result below this is rounding error
-_DECISIONS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
 _DECISIONS_ON_LISTS = ("argmax", "argmin")
 _RUNNING = {"cumsum": "sum", "cumprod": "prod"}
 
@@ -63,7 +71,7 @@ class _Calculator:
                 return self._series(expr)
             case Apply(op):
                 found = self.value(Apply(op, tuple(Number(self.result(x)) for x in children(expr))))
-                self.decisions += [found] * (op in _DECISIONS)
+                self.decisions += [found] * (op in COMPARISONS)
                 return found
         return self.value(expr)
 

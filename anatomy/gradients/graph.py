@@ -7,9 +7,10 @@ from dataclasses import replace
 from anatomy.core.errors import GradientError
 from anatomy.core.names import gradient_name
 from anatomy.gradients import rules
-from anatomy.gradients.slopes import has_rule, is_continuous
+from anatomy.gradients.patterns import unlabelled
+from anatomy.gradients.slopes import has_rule, is_complex, is_continuous
 from anatomy.trace.graph import is_shown, reads
-from anatomy.trace.nodes import Constant, Gradient, Helper, Local, Node, Outside, Step, in_order
+from anatomy.trace.nodes import Constant, Gradient, Local, Node, Outside, Step, in_order
 from anatomy.trace.source import FILENAME
 from anatomy.trace.terms import Symbolic
 
@@ -31,10 +32,7 @@ class Gradients:
         shown: dict[Node, Node] = {}  # the step that has a node's value
         for step in (node for node in reversed(nodes) if isinstance(node, Step) and node.args):
             self._readers |= dict.fromkeys(reads(step), step)
-            inner = step.args[0]
-            while isinstance(inner, Local | Helper):
-                inner = inner.args[0]
-            shown[inner] = step
+            shown[unlabelled(step.args[0])] = step
         self._walk(nodes, shown)
 
     def of(self, node: Node) -> Gradient:
@@ -99,6 +97,5 @@ def _sources(node: Node) -> tuple[Node, ...]:
 
 
 def _refusal(node: Node) -> GradientError:
-    is_complex = any(each.dtype.kind == "c" for each in (node, *node.args))
-    reason = "outside" if isinstance(node, Outside) else "complex" if is_complex else "call"
+    reason = "outside" if isinstance(node, Outside) else "complex" if is_complex(node) else "call"
     return GradientError(f"error.gradient.{reason}", file=FILENAME, line=node.line, call=node.name)

@@ -12,11 +12,12 @@ from anatomy.trace.terms import Symbolic
 
 def _args_of(node: Node, kind: type[Node], name: str) -> tuple[Node, ...]:
     """The args of a node if it is that operation, under any name that is not a step's."""
-    node = _bare(node)
+    node = unlabelled(node)
     return node.args if isinstance(node, kind) and node.name == name else ()
 
 
-def _bare(node: Node) -> Node:
+def unlabelled(node: Node) -> Node:
+    """What a node is, under any name of a variable or a function."""
     while isinstance(node, Local | Helper):
         node = node.args[0]
     return node
@@ -24,13 +25,13 @@ def _bare(node: Node) -> Node:
 
 def _is_same(one: Node, other: Node) -> bool:
     """One node, or the same difference written twice."""
-    mine, theirs = ([*map(_bare, _args_of(x, Elementwise, "subtract"))] for x in (one, other))
-    return _bare(one) is _bare(other) or (bool(mine) and mine == theirs)
+    mine, theirs = ([*map(unlabelled, _args_of(x, Elementwise, "subtract"))] for x in (one, other))
+    return unlabelled(one) is unlabelled(other) or (bool(mine) and mine == theirs)
 
 
 def _sum_of_exp(total: Node) -> tuple[Node, tuple[int, ...]] | None:
     """z and the axes, if a node is Σ exp(z) and lines up with z when it is broadcast."""
-    match _bare(total):
+    match unlabelled(total):
         case Reduction("sum", (terms,), shape=shape, axes=axes):
             is_aligned = len(shape) == len(terms.shape) or axes == tuple(range(len(axes)))
             if is_aligned and (exponent := _args_of(terms, Elementwise, "exp")):

@@ -30,8 +30,7 @@ def _winner(test: str) -> tuple[Slope, Slope]:
     return first, lambda g, y, a, b: g * b.call(test, a)
 
 
-def _bell(x: Symbolic) -> Symbolic:
-    """The slope of erf."""
+def _erf_slope(x: Symbolic) -> Symbolic:
     return x.of(2) / x.of(Constant.of("π", math.pi)).call("sqrt") * (-(x**2)).call("exp")
 
 
@@ -77,8 +76,8 @@ SLOPES: dict[str, tuple[Slope | None, ...]] = {
         lambda g, y, a, b: -(g * a / (a**2 + b**2)),
     ),
     "hypot": (lambda g, y, a, b: g * a / y, lambda g, y, a, b: g * b / y),
-    "erf": (lambda g, y, x: g * _bell(x),),
-    "erfc": (lambda g, y, x: -(g * _bell(x)),),
+    "erf": (lambda g, y, x: g * _erf_slope(x),),
+    "erfc": (lambda g, y, x: -(g * _erf_slope(x)),),
     "maximum": _winner("greater"),
     "minimum": _winner("less"),
     "where": (
@@ -100,7 +99,10 @@ def is_continuous(node: Node) -> bool:
     return node.dtype.kind in "fc"
 
 
+def is_complex(node: Node) -> bool:
+    return any(each.dtype.kind == "c" for each in (node, *node.args))
+
+
 def has_rule(node: Node) -> bool:
-    is_complex = any(each.dtype.kind == "c" for each in (node, *node.args))
     is_unknown = isinstance(node, Elementwise) and node.name not in SLOPES
-    return not (is_complex or is_unknown or isinstance(node, Opaque | Outside))
+    return not (is_complex(node) or is_unknown or isinstance(node, Opaque | Outside))

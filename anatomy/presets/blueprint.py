@@ -92,14 +92,11 @@ class Block:
             column = self._free_column("query", head)
             self.W_Q[:, column], self.W_K[:, column] = query, key
             names, formula = self.features.names, self.features.formula
-            self.notes["query"][column] = (
-                said("purpose.arrow", first=names(query), second=names(key))
-                if label is None
-                else label,
-                said("purpose.bond", asks=formula(query), offers=formula(key))
-                if purpose is None
-                else purpose,
-            )
+            if label is None:
+                label = said("purpose.arrow", first=names(query), second=names(key))
+            if purpose is None:
+                purpose = said("purpose.bond", asks=formula(query), offers=formula(key))
+            self.notes["query"][column] = label, purpose
 
     def look(self, clock: str, period: float, offset: int, score: float, head: int = 0) -> None:
         """Two bonds that add `score` to the token `offset` places on, and less to those around it.

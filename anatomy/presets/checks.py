@@ -8,6 +8,7 @@ import numpy as np
 
 from anatomy.core.errors import PresetError, TextError
 from anatomy.core.phrase import Phrase
+from anatomy.core.user_input import is_unicode
 from anatomy.presets import weight_axes
 from anatomy.presets.architectures import ARCHITECTURES, ATTENTION, NAMES, Architecture
 from anatomy.presets.preset import Preset
@@ -25,7 +26,6 @@ MAX_PROSE_LENGTH = 100_000
 
 _ORIGINS = ("designed", "trained", "random")
 _CROSS = (*(f"cross.{name}" for name in ATTENTION), "gamma_cross", "beta_cross")
-_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell these, but they are not text
 _WEIGHT_NAME = re.compile(r"(encoder|decoder)\.(?:(0|[1-9][0-9]{0,5})\.(cross\.)?)?(?!\d)\w{1,32}")
 
 
@@ -229,16 +229,15 @@ def _check_texts(preset: Preset) -> None:
     ):
         for phrase in phrases:
             for text in phrase.values():
-                if not isinstance(text, str) or len(text) > most or _SURROGATE.search(text):
+                if not isinstance(text, str) or len(text) > most or not is_unicode(text):
                     raise PresetError("error.preset.text", key=key, most=f"{most:,}")
 
 
 def _check_sentences(preset: Preset) -> None:
     check_size("len(sentences)", len(preset.sentences), MAX_SENTENCES)
-    tokenizer = preset.tokenizers.get("encoder") or preset.tokenizers["decoder"]
     for sentence in preset.sentences:
         try:
-            tokenizer.encode(sentence)
+            preset.input_tokenizer.encode(sentence)
         except TextError as error:
             fields = {"sentence": sentence[:60], "cause": error.phrase}
             raise PresetError("error.preset.sentence", **fields) from None

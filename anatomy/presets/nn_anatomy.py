@@ -1,17 +1,16 @@
 """Reads the preset files of naltoma/nn-anatomy-transformer, which teachers already own."""
 
-import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from anatomy.core.errors import PresetError, TextError
+from anatomy.core.errors import PresetError
 from anatomy.core.phrase import Phrase
 from anatomy.core.types import Origin
 from anatomy.model import Weights, positions
 from anatomy.presets import checks
-from anatomy.presets.preset import Preset
+from anatomy.presets.preset import Preset, can_read
 from anatomy.presets.stored import check_version, member, to_array
 from anatomy.presets.word_tokenizer import MAX_TOKENS, WordTokenizer
 
@@ -70,6 +69,7 @@ def read(document: dict[str, Any], sentences: Sequence[str]) -> Preset:
         "encoder.0.neuron": _notes(intent, "ffnNeurons", sizes["d_ff"]),
     }
     name = member(document, "name", str)
+    readable = tuple(text for text in sentences if can_read(tokenizer, text))
     preset = Preset(
         name=name,
         origin=_ORIGINS.get(str(document.get("kind")), "designed"),
@@ -80,8 +80,7 @@ def read(document: dict[str, Any], sentences: Sequence[str]) -> Preset:
         max_tokens=tokenizer.max_tokens,
         title=Phrase(name),
         description=Phrase(str(document.get("description") or "")),
-        sentences=tuple(_readable(sentences, tokenizer))
-        or (" ".join(words[: min(5, sizes["T"])]),),
+        sentences=readable or (" ".join(words[: min(5, sizes["T"])]),),
         labels={axis: tuple(map(_label, texts)) for axis, texts in notes.items() if any(texts)},
         purposes={axis: tuple(map(Phrase, texts)) for axis, texts in notes.items() if any(texts)},
     )
@@ -125,10 +124,3 @@ def _label(text: str) -> Phrase:
     """These notes are a name and then a remark in brackets."""
     name = text.replace("（", "(").partition("(")[0].strip()
     return Phrase(name if len(name) <= _LABEL_LENGTH else name[: _LABEL_LENGTH - 1] + "…")
-
-
-def _readable(sentences: Sequence[str], tokenizer: WordTokenizer) -> Iterator[str]:
-    for sentence in sentences:
-        with contextlib.suppress(TextError):
-            tokenizer.encode(sentence)
-            yield sentence

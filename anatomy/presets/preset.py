@@ -1,12 +1,14 @@
 """A model's data: its weights, tokenizers, labels and descriptions."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from anatomy import models
+from anatomy.core.errors import TextError
 from anatomy.core.phrase import Phrase
 from anatomy.core.types import Family, Origin, Stack
 
@@ -28,6 +30,12 @@ class Tokenizer(Protocol):
 
     def decode(self, ids: Sequence[int]) -> str:
         """The text of these ids, without start and end tokens."""
+
+
+def can_read(tokenizer: Tokenizer, text: str) -> bool:
+    with suppress(TextError):
+        return bool(tokenizer.encode(text))
+    return False
 
 
 Turn = Mapping[str, str]  # its "role" and its "content"
@@ -70,6 +78,11 @@ class Preset:
     def source(self) -> str:
         """The model's code as one file, before any edit."""
         return models.source(self.architecture, self.variants)
+
+    @property
+    def input_tokenizer(self) -> Tokenizer:
+        """The one that reads the user's text: the encoder's, if there is one."""
+        return self.tokenizers.get("encoder") or self.tokenizers["decoder"]
 
     @property
     def family(self) -> Family:

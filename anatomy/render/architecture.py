@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, product
 from typing import NamedTuple
 
 from anatomy.core.catalogue import Language, say
@@ -16,6 +16,7 @@ _ROW = 64  # the height of one stack
 _TOP, _MIDDLE, _BOTTOM = 16, 29, 42  # of its boxes
 _GAP, _CHIP = 15, 26
 _RIGHT, _LEFT, _DOWN = "m-5 -3l5 3l-5 3", "m5 -3l-5 3l5 3", "m-3 -4l3 4l3 -4"  # arrowheads
+_ONE_BOX = {*product(("qkv", "attention"), ("attention", "output"))}  # neighbours with no gap
 
 
 class MapBox(NamedTuple):
@@ -98,7 +99,7 @@ def _tokens_box(lang: Language) -> tuple[Markup, int]:
         aria_label=label,
         data_action="tabs.tokens",
     )
-    wire = tag("path", d=f"M{2 + width} {_MIDDLE}h{_GAP}m-5 -3l5 3l-5 3", class_="wires")
+    wire = tag("path", d=f"M{2 + width} {_MIDDLE}h{_GAP}{_RIGHT}", class_="wires")
     return join(box, wire), width + _GAP
 
 
@@ -120,11 +121,8 @@ class _Row:
         for at, (node, label) in enumerate(zip(boxes, self.labels, strict=True)):
             if self.inside and at == self.inside[0]:
                 x += _GAP
-            elif node.kind in ("attention", "output") and boxes[at - 1].kind in (
-                "qkv",
-                "attention",
-            ):
-                x -= _GAP  # three parts of one box
+            elif (boxes[at - 1].kind, node.kind) in _ONE_BOX:
+                x -= _GAP
             self.lefts.append(x)
             x += 26 if node.kind == "add" else round(min(lettering.width(label, 13), 110)) + 18
             self.rights.append(x)

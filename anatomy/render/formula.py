@@ -1,12 +1,16 @@
 """Turns a formula into text or LaTeX."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from encodings import shift_jis  # by name, so that the build ships it
+from typing import TypeVar
 
 from anatomy.core.names import DERIVATIVE
 from anatomy.core.types import Math
 
+T = TypeVar("T")
+
+LATEX_BRACKETS = ("()", "[]", "||", "⌊⌋", "⌈⌉")
 _GREEK = {
     "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "eps": "ε", "epsilon": "ε",
     "theta": "θ", "lambda": "λ", "mu": "μ", "sigma": "σ", "tau": "τ", "phi": "φ", "pi": "π",
@@ -51,7 +55,8 @@ def power_of_ten(number: str) -> Math | None:
     return Math("row", parts=(*factor, power))
 
 
-def _paired(cases: list[str]) -> Iterator[tuple[str, str]]:
+def paired(cases: Sequence[T]) -> Iterator[tuple[T, T]]:
+    """Each value of a formula's cases, with its condition."""
     return zip(cases[::2], cases[1::2], strict=False)
 
 
@@ -94,7 +99,7 @@ def text(math: Math) -> str:
         case "label", [body]:
             return f"⟨{math.text}: {body}⟩"
         case "cases", _:
-            return "{" + "; ".join(f"{value} if {test}" for value, test in _paired(parts)) + "}"
+            return "{" + "; ".join(f"{value} if {test}" for value, test in paired(parts)) + "}"
         case "given", [value, test]:
             return f"{value} (∵ {test})"
     return "".join(parts) if parts else math.text
@@ -137,8 +142,8 @@ def latex(math: Math) -> str:
             )
             return f"{head}_{{{latex_text(symbol[1])}}}" if symbol[1] else head
         case "operator", _ if math.text in _LATEX or math.text in "+=<>/,":
-            return f" {_LATEX.get(math.text, math.text)} "
-        case "brackets", [inner] if math.text in ("()", "[]", "||", "⌊⌋", "⌈⌉"):
+            return f" {latex_sign(math.text)} "
+        case "brackets", [inner] if math.text in LATEX_BRACKETS:
             left, right = map(latex_sign, math.text)
             return rf"\left{left}{inner}\right{right}"
         case "fraction", [top, bottom]:
@@ -163,7 +168,7 @@ def latex(math: Math) -> str:
         case "label" | "term", [body]:
             return rf"\underbrace{{{body}}}_{{{latex_text(math.text)}}}"
         case "cases", _:
-            rows = r" \\ ".join(f"{value} & ({test})" for value, test in _paired(parts))
+            rows = r" \\ ".join(f"{value} & ({test})" for value, test in paired(parts))
             return rf"\begin{{cases}} {rows} \end{{cases}}"
         case "given", [value, test]:
             return rf"{value} \quad ({test})"

@@ -102,7 +102,7 @@ def _pieces(math: Math, room: float, depth: float) -> Iterator[_Piece]:
         case _, ():
             for text in _TEXT_PIECE.findall(math.text):
                 yield _Piece(formula.latex_text(text), _text_width(text), depth)
-        case "brackets", [body] if math.text in ("()", "[]", "||", "⌊⌋", "⌈⌉"):
+        case "brackets", [body] if math.text in formula.LATEX_BRACKETS:
             yield from fenced(math.text, body)
         case "fraction", [top, bottom]:
             is_plain = bottom.kind == "number" and bottom.text.replace(".", "").isdigit()
@@ -131,8 +131,7 @@ def _pieces(math: Math, room: float, depth: float) -> Iterator[_Piece]:
         case "label" | "term", [body]:
             yield from fenced("⟨⟩", Math("row", parts=(Math("note", f"{math.text}: "), body)))
         case "cases", parts:
-            cases = zip(parts[::2], parts[1::2], strict=False)
-            yield from fenced("{}", *(Math("given", parts=case) for case in cases))
+            yield from fenced("{}", *(Math("given", parts=case) for case in formula.paired(parts)))
         case "given", [value, test]:
             yield from (*_pieces(value, room, depth), _Piece(r"\quad ", 1, depth))
             yield from fenced("()", test)

@@ -15,7 +15,7 @@ from anatomy.render.markup import Markup, join, tag
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """What is to be set out."""
+    """A stage's equations and figures, and the cells that the layout must keep in view."""
 
     equations: tuple[Equation, ...]
     figures: Mapping[str, Figure]

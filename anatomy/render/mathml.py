@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from anatomy.core.names import DERIVATIVE
 from anatomy.core.types import Math
-from anatomy.render.formula import power_of_ten, symbol_of, text
+from anatomy.render.formula import paired, power_of_ten, symbol_of, text
+from anatomy.render.heatmap import commas, link
 from anatomy.render.markup import Markup, join, tag
 
 _TALL = ("fraction", "big", "cases")
@@ -88,10 +89,9 @@ def _element(math: Math) -> Markup:
     element = _unlinked(math)
     if math.link is None:
         return element
-    step, cell = math.link.step, ",".join(map(str, math.link.index))
-    link = {"data_action": "follow", "data_link_step": step, "data_link_cell": cell}
+    step, cell = math.link.step, commas(math.link.index)
     name = f"{step}[{cell}] = {math.text}" if math.kind == "number" else text(math)
-    return tag("mrow", element, class_="operand", tabindex=0, aria_label=name, **link)
+    return tag("mrow", element, class_="operand", tabindex=0, aria_label=name, **link(math.link))
 
 
 def _unlinked(math: Math) -> Markup:
@@ -137,7 +137,7 @@ def _unlinked(math: Math) -> Markup:
         case "cases", _:
             rows = (
                 tag("mtr", tag("mtd", value), tag("mtd", _fenced("()", None, test)))
-                for value, test in zip(parts[::2], parts[1::2], strict=False)
+                for value, test in paired(parts)
             )
             return tag("mrow", tag("mo", "{"), tag("mtable", rows, class_="cases"))
         case "given", [value, test]:

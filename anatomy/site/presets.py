@@ -76,7 +76,9 @@ def _sort_own(folder: Path) -> tuple[list[Path], list[Path]]:
     lessons = [path for path in texts if place_of(path.relative_to(folder))[0]]
     for path in [*files_in(folder, "*", ".py", ".json", ".md"), *texts]:
         if path not in (*models.values(), *lessons):
-            print(f"Leaving out {path.relative_to(folder).as_posix()}: {_why_not(path, models)}")
+            print(
+                f"Leaving out {path.relative_to(folder).as_posix()}: {_why_left_out(path, models)}"
+            )
     if not (models or lessons or course_file.find(folder)):
         raise BuildError("error.build.empty_folder", folder=folder)
     check_ids(lessons)
@@ -84,7 +86,7 @@ def _sort_own(folder: Path) -> tuple[list[Path], list[Path]]:
     return names, [path.relative_to(folder) for path in lessons]
 
 
-def _why_not(path: Path, models: dict[str, Path]) -> str:
+def _why_left_out(path: Path, models: dict[str, Path]) -> str:
     if path.suffix.lower() == ".md":
         return "lessons go in lessons/, " + " or ".join(f"lessons/{lang}/" for lang in LANGUAGES)
     if path.stem in models:
@@ -136,13 +138,13 @@ def _lessons(texts: Sources) -> Files:
 def _readable(path: Path) -> str:
     """A lesson's text, unless a part of the lesson would be lost."""
     lesson = reader.read(text := text_of(path))
-    blemishes = reader.prose_problems(lesson.sections)
+    warnings = reader.prose_problems(lesson.sections)
     for problem in lesson.problems:
-        if problem not in blemishes:
+        if problem not in warnings:
             raise BuildError(
                 "error.build.lesson", file=path, line=problem.line, cause=problem.message
             )
-    for problem in blemishes:
+    for problem in warnings:
         print(f"{path}:{problem.line}: {problem.message.text()}")
     return text
 

@@ -11,6 +11,7 @@ from anatomy.engine.design import part_at
 from anatomy.render.markup import Markup, tag
 from anatomy.render.neuron import Part
 from anatomy.tabs.content import Content, View
+from anatomy.tabs.shared.markup import notice
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def draw(topics: Sequence[Topic], view: View) -> Markup:
     return tag(
         "div",
         tag("h2", about.title.text(lang) or about.name),
-        tag("p", say(lang, "design.edited"), class_="notice") if is_edited else None,
+        notice(say(lang, "design.edited")) if is_edited else None,
         tag("p", about.description.text(lang) or say(lang, f"origin.{about.origin}.long")),
         tag("div", [_table(topic, lang) for topic in topics], class_="design-tables"),
         class_="design",
@@ -46,8 +47,8 @@ def _table(topic: Topic, lang: Language) -> Markup:
     heading = catalogue(lang).get(f"design.{kind}", kind)
     order = {part.place: at for at, part in enumerate(topic.parts)}
 
-    def run_of(part: Part) -> tuple[str, str, int]:
-        """A grouping key: adjacent parts with the same notes share a row."""
+    def row_key(part: Part) -> tuple[str, str, int]:
+        """Adjacent parts with the same notes share a row."""
         return part.label, part.purpose, part.place - order[part.place]
 
     rows = [
@@ -57,7 +58,7 @@ def _table(topic: Topic, lang: Language) -> Markup:
             tag("td", tag("b", label)),
             tag("td", purpose),
         )
-        for (label, purpose, _), parts in groupby(topic.parts, run_of)
+        for (label, purpose, _), parts in groupby(topic.parts, row_key)
     ]
     return tag("section", tag("h3", heading, " ", tag("code", owner)), tag("table", rows))
 

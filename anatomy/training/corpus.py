@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
 from anatomy.core.errors import SettingError, TextError
 from anatomy.core.phrase import Phrase
@@ -77,8 +77,8 @@ class Corpus:
 
 def read(sentences: Sentences, by: Unit, family: Family, like: Preset) -> Corpus:
     """One sentence to a line. `like` lends its words to Japanese that is written without spaces."""
-    check_choice("by", by, ("words", "characters"))
-    known = like.tokenizers.get("encoder") or like.tokenizers["decoder"]
+    check_choice("by", by, get_args(Unit))
+    known = like.input_tokenizer
     counts: Counter[Text] = Counter()
     for number, line in enumerate(_lines(sentences), 1):
         if line := normalise(line).strip():

@@ -39,7 +39,7 @@ class Objective:
         self.slow_line: int | None = None  # where the code branches on its data; 0 if not known
         self._pool: Pool = defaultdict(list)
         self._precisions = iter(_TOLERANCES)
-        self._take_next_way()
+        self._next_precision()
 
     def named(self, vector: np.ndarray) -> dict[str, np.ndarray]:
         """Views of a vector of weights, or of their gradients."""
@@ -66,10 +66,11 @@ class Objective:
                 # What overflows in single precision may not in double.
                 if self._result.dtype == float or math.isfinite(result @ result):
                     return result
-            self._take_next_way()
+            self._next_precision()
         return self._text_by_text(batch, gradient)
 
-    def _take_next_way(self) -> None:
+    def _next_precision(self) -> None:
+        """Moves from single precision to double, and after that to running text by text."""
         self._compiled: dict[tuple[int, ...], _Compiled] = {}
         if real := next(self._precisions, None):
             self._tolerance = _TOLERANCES[real]

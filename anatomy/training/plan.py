@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Literal
+from typing import Literal, get_args
 
 from anatomy.core.errors import SettingError
 from anatomy.presets.checks import MAX_BLOCKS, MAX_WIDTH
@@ -53,7 +53,7 @@ class Plan:
             raise SettingError(
                 "training.error.rate", value=repr(self.rate), most=f"{MAX_RATE:,.0f}"
             )
-        check_choice("start", self.start, ("random", "present"))
+        check_choice("start", self.start, get_args(Start))
 
 
 def usual_rate(d_model: int) -> float:

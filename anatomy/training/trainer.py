@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from anatomy.core.errors import TextError, TrainingError
+from anatomy.core.errors import TrainingError
 from anatomy.core.phrase import Phrase, said
 from anatomy.presets import checks
-from anatomy.presets.preset import Preset
+from anatomy.presets.preset import Preset, can_read
 from anatomy.runtime.model import Model
 from anatomy.training import shapes
 from anatomy.training.adam import Adam, rate_at
@@ -130,14 +130,6 @@ class Trainer:
 
 def _sentences(preset: Preset, like: Preset, corpus: Corpus) -> tuple[str, ...]:
     """Those of the old preset's sentences that still read, and then some from the corpus."""
-    tokenizer = next(iter(preset.tokenizers.values()))
-
-    def reads(sentence: str) -> bool:
-        try:
-            return bool(tokenizer.encode(sentence))
-        except TextError:
-            return False
-
     own = [corpus.typed(text.words) for text in corpus.examples(_SENTENCES)]
-    kept = list(filter(reads, like.sentences))[:_SENTENCES]
-    return tuple(dict.fromkeys([*kept, *own]))
+    kept = [text for text in like.sentences if can_read(preset.input_tokenizer, text)]
+    return tuple(dict.fromkeys([*kept[:_SENTENCES], *own]))

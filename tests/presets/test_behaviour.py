@@ -7,6 +7,7 @@ import anatomy
 from anatomy.core.types import Cell, WeightEdit
 from anatomy.training.grammars import english
 from anatomy.training.grammars import japanese as grammar
+from tests.presets.alignment import alignment
 from tests.training.scores import chances_by_first_word, logits_of
 
 TRANSLATIONS = grammar.translations()
@@ -105,6 +106,6 @@ def test_cross_attention_finds_each_translated_word_in_held_out_sentences():
     model, found = anatomy.load("translate"), []
     for ja in grammar.held_out():
         peaks = model.run(ja, TRANSLATIONS[ja])["decoder.0.cross.attn"][0].argmax(axis=1)
-        places = grammar.alignment(ja, TRANSLATIONS[ja])
+        places = alignment(ja, TRANSLATIONS[ja])
         found += [peaks[row] == place for row, place in enumerate(places) if place is not None]
     assert np.mean(found) >= 0.98

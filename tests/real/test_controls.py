@@ -7,6 +7,7 @@ import anatomy
 from anatomy.cli.main import main
 from anatomy.training.grammars import japanese as grammar
 from tests.course.experiments import cosine, run
+from tests.presets.alignment import alignment
 
 REPEAT, MAT = "apple desk river blue horse apple desk river", "The cat sat on the mat"
 
@@ -64,7 +65,7 @@ def test_16_unguided_training_translates_as_well_with_a_less_readable_pattern():
         for ja in grammar.held_out():
             exact.append(model.generate(ja, temperature=0, max_tokens=16).text == pairs[ja])
             found = model.run(ja, pairs[ja])["cross.attn"].argmax(-1)
-            sources = enumerate(grammar.alignment(ja, pairs[ja]))
+            sources = enumerate(alignment(ja, pairs[ja]))
             peaks += [found[:, row] == source for row, source in sources if source is not None]
         return np.mean(exact), np.mean(peaks, axis=0)
 

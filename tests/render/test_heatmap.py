@@ -15,6 +15,10 @@ from anatomy.render.markup import Markup, join, tag
 MARKUP = '"><script type="py">x</script>&'
 
 
+def fill(value, scale):
+    return colour.fills(scale.kind)[int(colour.shades(np.array(value), scale))]
+
+
 def grid_of(values, rows=None, columns=None, lead=(), top=0, left=0):
     values = np.array(values, dtype=float)
     height, width = values.shape
@@ -71,7 +75,7 @@ def test_text_is_readable_on_every_shade(kind):
 
 
 def test_signed_values_run_from_blue_through_white_to_red():
-    low, zero, high = (bytes.fromhex(colour.fill(v, Scale("signed", 2))[1:]) for v in (-2, 0, 9))
+    low, zero, high = (bytes.fromhex(fill(v, Scale("signed", 2))[1:]) for v in (-2, 0, 9))
     assert low[2] > low[0] and zero == b"\xff\xff\xff" and high[0] > high[2]
 
 
@@ -115,7 +119,7 @@ def test_a_hidden_cell_shows_neither_its_value_nor_its_colour():
     markup = heatmap.svg(grid, "en", name="s", hidden=hidden)
     for text in (markup, export.svg(grid, "en", hidden), export.csv(grid, hidden)):
         assert "0.123" in text and "0.877" not in text
-    assert colour.fill(0.877, grid.scale) not in markup
+    assert fill(0.877, grid.scale) not in markup
 
 
 def test_a_region_is_clipped_to_the_window_and_the_head():
@@ -135,7 +139,7 @@ def test_an_overview_is_a_png_with_a_pixel_for_each_cell():
     assert struct.unpack(">II", chunks[b"IHDR"][:8]) == (3, 2)
     pixels = np.frombuffer(zlib.decompress(chunks[b"IDAT"]), np.uint8).reshape(2, 4)[:, 1:]
     colours = ["#" + chunks[b"PLTE"][3 * at : 3 * at + 3].hex() for at in pixels.ravel().tolist()]
-    assert colours == [colour.fill(value, scale) for value in values.flat]
+    assert colours == [fill(value, scale) for value in values.flat]
 
 
 def test_csv_keeps_every_digit_and_runs_no_formula():

@@ -70,7 +70,7 @@ def read(text: str) -> Lesson:
     _report_strays(sections, top)
     if question and question.solution and question.solution not in scenes:
         top.report(question.line, "course.error.scene", name=question.solution)
-    script = _varied(Script(scenes, top.named("let"), question=question), top)
+    script = _with_variants(Script(scenes, top.named("let"), question=question), top)
     # Lists read these two without parsing the file, so here they are only checked.
     top.value("kind", settings.one_of(KINDS))
     top.one("lesson")
@@ -173,7 +173,8 @@ def _choice(item: Piece) -> tuple[Choice, Rule] | None:
     return None
 
 
-def _varied(script: Script, top: SettingsBlock) -> Script:
+def _with_variants(script: Script, top: SettingsBlock) -> Script:
+    """Adds what differs between students: the choice of texts, and the picks."""
     home = script.scenes[HOME]
     texts = tuple(text.strip() for text in re.split("[|｜]", home.text or ""))
     if len(texts) > 1 or texts == ("any",):

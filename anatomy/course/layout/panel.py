@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from anatomy.core.catalogue import Language, say
 from anatomy.core.types import Design
-from anatomy.course.files import images
 from anatomy.course.files.lesson import Section
 from anatomy.course.files.library import Item
 from anatomy.course.files.script import HOME, REAL, Fact, Span
@@ -43,17 +42,10 @@ def name(item: Item, lang: Language) -> str:
 
 def panel(evaluated: EvaluatedLesson, situation: Situation, lang: Language) -> Markup:
     item, kind = evaluated.item, evaluated.item.kind
-    context = Context(
-        lang, evaluated.facts, images.urls(evaluated.item), is_answered=situation.attempt.is_over
-    )
-    top = tag(
-        "div",
-        button(f"{name(item, lang)} ▾", "course.open", "quiet", tab=item.category),
-        tag("span", say(lang, f"course.kind.{kind}"), class_="badge") if kind else None,
-        tag("span", class_="course-gap"),
-        [_symbol(sign, say(lang, f"course.{action}"), action) for sign, action in _CONTROLS],
-        class_="course-top",
-    )
+    context = Context.of(evaluated, lang, is_answered=situation.attempt.is_over)
+    menu = button(f"{name(item, lang)} ▾", "course.open", "quiet", tab=item.category)
+    badge = tag("span", say(lang, f"course.kind.{kind}"), class_="badge") if kind else None
+    top = _top_bar([menu, badge], lang, "previous", "next")
     related = (
         button(f"{name(each, lang)} · {each.title}", "course.choose", "link", item=each.name)
         for each in situation.related
@@ -70,7 +62,11 @@ def panel(evaluated: EvaluatedLesson, situation: Situation, lang: Language) -> M
     )
 
 
-_CONTROLS = (("‹", "previous"), ("›", "next"), ("×", "close"))
+def _top_bar(start: Child, lang: Language, *actions: str) -> Markup:
+    """`start` on the left. On the right, a sign for each of these actions and one to close."""
+    signs = {"previous": "‹", "next": "›", "close": "×"}
+    buttons = (_symbol(signs[x], say(lang, f"course.{x}"), x) for x in (*actions, "close"))
+    return tag("div", start, tag("span", class_="course-gap"), buttons, class_="course-top")
 
 
 def _symbol(sign: str, label: str, action: str) -> Markup:
@@ -87,13 +83,7 @@ def _symbol(sign: str, label: str, action: str) -> Markup:
 
 def failure(message: str, lang: Language) -> Markup:
     """The panel's content for a lesson that cannot be opened."""
-    top = tag(
-        "div",
-        button(say(lang, "course.all"), "course.open", "quiet"),
-        tag("span", class_="course-gap"),
-        _symbol("×", say(lang, "course.close"), "close"),
-        class_="course-top",
-    )
+    top = _top_bar(button(say(lang, "course.all"), "course.open", "quiet"), lang)
     return tag("div", top, tag("p", message, class_="notice bad", role="alert"), class_="course")
 
 
@@ -114,12 +104,7 @@ def offer(evaluated: EvaluatedLesson, lang: Language) -> Markup:
     )
     return tag(
         "article",
-        tag(
-            "div",
-            tag("span", name(evaluated.item, lang), class_="muted course-gap"),
-            _symbol("×", say(lang, "course.close"), "close"),
-            class_="course-top",
-        ),
+        _top_bar(tag("span", name(evaluated.item, lang), class_="muted"), lang),
         tag("h2", evaluated.lesson.title),
         tag("div", html(goal.body, context), class_="course-goal") if goal else None,
         choices,
@@ -133,9 +118,7 @@ def offer(evaluated: EvaluatedLesson, lang: Language) -> Markup:
 
 def page(evaluated: EvaluatedLesson, lang: Language) -> Markup:
     """A whole file without interactive parts: a page of the guide, or a lesson's preview."""
-    context = Context(
-        lang, evaluated.facts, images.urls(evaluated.item), is_live=False, is_answered=True
-    )
+    context = Context.of(evaluated, lang, is_live=False, is_answered=True)
     sections = (
         join(
             _heading(section, context),

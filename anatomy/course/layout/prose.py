@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import FormatError
 from anatomy.course.files import tex
+from anatomy.course.files.images import urls
 from anatomy.course.files.lesson import Piece, is_link
 from anatomy.course.files.script import Fact, Span
+from anatomy.course.language.evaluated_lesson import EvaluatedLesson
 from anatomy.render.markup import Markup, join, tag
 
 _ELEMENTS = {
@@ -29,6 +31,10 @@ class Context:
     images: Mapping[str, str] | None = None  # data URLs by address; None leaves images out
     is_live: bool = True  # numbers and pointers can be clicked
     is_answered: bool = False
+
+    @staticmethod
+    def of(evaluated: EvaluatedLesson, lang: Language, **options: bool) -> "Context":
+        return Context(lang, evaluated.facts, urls(evaluated.item), **options)
 
 
 def html(pieces: Iterable[Piece], context: Context) -> Markup:

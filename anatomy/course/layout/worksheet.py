@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from anatomy.core.catalogue import Language, say
-from anatomy.course.files import images
 from anatomy.course.files.lesson import Section, walk
 from anatomy.course.language.evaluated_lesson import EvaluatedLesson
 from anatomy.course.layout import questions
@@ -28,10 +27,8 @@ def needs_screen(evaluated: EvaluatedLesson) -> bool:
 
 def worksheet(lessons: Sequence[EvaluatedLesson], seed: str, lang: Language) -> Markup:
     """Questions that need the screen are left out."""
-    on_paper = (evaluated for evaluated in lessons if not needs_screen(evaluated))
-    asked = [
-        (evaluated, s) for evaluated in on_paper if (s := evaluated.lesson.section("question"))
-    ]
+    on_paper = (each for each in lessons if not needs_screen(each))
+    asked = [(each, s) for each in on_paper if (s := each.lesson.section("question"))]
     stamp = tag("span", f"{say(lang, 'course.marks.seed')}: {seed}")
     blank = tag("span", say(lang, "course.marks.student"), class_="course-blank")
     items = (tag("li", _question(evaluated, section, lang)) for evaluated, section in asked)
@@ -60,10 +57,7 @@ def _title(evaluated: EvaluatedLesson, lang: Language) -> Markup:
 
 
 def _question(evaluated: EvaluatedLesson, section: Section, lang: Language) -> Markup:
-    context, home = (
-        Context(lang, evaluated.facts, images.urls(evaluated.item), is_live=False),
-        evaluated.home,
-    )
+    context, home, key = Context.of(evaluated, lang, is_live=False), evaluated.home, evaluated.key
     setting = " · ".join(filter(None, (home.design.preset, home.text, home.target)))
     pointers = (
         (piece, evaluated.facts[piece.span][1])
@@ -81,9 +75,7 @@ def _question(evaluated: EvaluatedLesson, section: Section, lang: Language) -> M
         html(section.body, context),
         given,
         questions.printed(section, context),
-        tag(
-            "p", questions.instruction(evaluated.key, lang) if evaluated.key else "", class_="muted"
-        ),
+        tag("p", questions.instruction(key, lang) if key else "", class_="muted"),
         None
         if section.choices
         else tag("p", say(lang, "course.ask.answer"), class_="course-blank"),
@@ -99,7 +91,5 @@ def _table(caption: Markup, rows: Sequence[Sequence[str]]) -> Markup:
 
 
 def _answer(evaluated: EvaluatedLesson, section: Section, lang: Language) -> Markup:
-    context = Context(
-        lang, evaluated.facts, images.urls(evaluated.item), is_live=False, is_answered=True
-    )
+    context = Context.of(evaluated, lang, is_live=False, is_answered=True)
     return join(_title(evaluated, lang), questions.answer(section, evaluated, context))

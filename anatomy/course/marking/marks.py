@@ -14,6 +14,7 @@ from anatomy.course.marking import records
 from anatomy.course.marking.progress import Progress
 from anatomy.render import spreadsheet
 
+COLUMNS = ("file", "student", "seed", "right", "first", "notes")  # besides one for each question
 # The key of a question for a seed; for a design task, the result of running that design.
 KeyOf = Callable[[Item, str, Design | None], Awaitable[Key]]
 
@@ -117,8 +118,7 @@ def notes(row: StudentRow, rows: Sequence[StudentRow], lang: Language) -> str:
 
 def to_csv(rows: Sequence[StudentRow], items: Sequence[Item], lang: Language) -> str:
     """With a byte-order mark, without which Excel misreads Japanese."""
-    columns = ("file", "student", "seed", "right", "first", "notes")
-    *titles, last = (say(lang, f"course.marks.{name}") for name in columns)
+    *titles, last = (say(lang, f"course.marks.{name}") for name in COLUMNS)
     names = [column(item) for item in items]
     lines: list[list[str | float]] = [[*titles, *_headings(items, lang), last]]
     for row in rows:

@@ -58,14 +58,14 @@ def may_merge(here: Progress, loaded: Progress) -> bool:
     return here == loaded or (bool(here.id) and here.id == loaded.id)
 
 
-def _reach(record: Record) -> tuple[bool, bool, int]:
+def _how_far(record: Record) -> tuple[bool, bool, int]:
     return record.is_right, record.is_shown, len(record.answers)
 
 
 def merged(here: Progress, loaded: Progress) -> Progress:
     """Merges one student's two sets of records, keeping the further one for each question."""
     records = {
-        name: max(here.record(name), loaded.record(name), key=_reach)
+        name: max(here.record(name), loaded.record(name), key=_how_far)
         for name in {**here.records, **loaded.records}
     }
     return Progress(here.seed, loaded.student or here.student, records, loaded.id or here.id)

@@ -1,7 +1,6 @@
 """Draws the next token's probabilities as bars, and the random draw as a point on a line."""
 
 from collections.abc import Collection
-from functools import lru_cache
 
 from anatomy.core.catalogue import Language, say
 from anatomy.core.glossary import glossed
@@ -37,7 +36,6 @@ def probabilities(forecast: Forecast, lang: Language, hidden: Collection[Cell] =
     )
 
 
-@lru_cache(maxsize=4)  # like the titles, it stays the same while a slider moves
 def _key(steps: tuple[str, ...], lang: Language) -> Markup:
     return caption(
         tag("span", tag("code", local(step)), " ", about, class_="tabs-key")
@@ -46,7 +44,6 @@ def _key(steps: tuple[str, ...], lang: Language) -> Markup:
     )
 
 
-@lru_cache(maxsize=16)
 def _title(step: str) -> Markup:
     return step_link(step, step.removeprefix("decoder."))
 

@@ -50,14 +50,13 @@ def options(view: View) -> Options:
 def checked(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise SettingError("checkpoint.long_text", length=len(text), limit=MAX_CHARACTERS)
-    if text.encode(errors="ignore").decode() != text:
+    if not user_input.is_unicode(text):
         raise SettingError("checkpoint.broken_text")
     return text
 
 
 def request(setup: Setup, options: Options, lang: Language) -> Tokens:
-    tokenizers = model_of(setup.design).preset.tokenizers
-    tokenizer = tokenizers.get("encoder") or tokenizers["decoder"]
+    tokenizer = model_of(setup.design).preset.input_tokenizer
     learnt = learning.learn(options.corpus, options.learnt)
     try:
         cut = cutting.cut(tokenizer, options.text)

@@ -9,7 +9,6 @@ from anatomy.training.grammars import weighted
 ADJECTIVES = {"大きい": "big", "美しい": "beautiful", "人気": "popular"}
 NOUNS = {"猫": "cat", "花": "flower", "本": "book", "小説": "novel"}
 PRONOUNS = {"これ": "this", "それ": "that"}
-GLOSSES = ADJECTIVES | NOUNS | PRONOUNS | {"私": "I", "読む": "read", "好き": "like", "です": "is"}
 BOOKS = ("本", "小説")
 HELD_OUT = 0.2
 
@@ -64,18 +63,6 @@ def patterns() -> list[dict[str, str]]:
 
 def translations() -> dict[str, str]:
     return {ja: en for pattern in patterns() for ja, en in pattern.items()}
-
-
-def alignment(ja: str, en: str) -> list[int | None]:
-    """For each English word, the place of the word it translates. Articles have none."""
-    glosses = {place: GLOSSES.get(word) for place, word in enumerate(ja.split())}
-    places = []
-    for word in en.split():
-        found = next((p for p in glosses if glosses[p] in (word, word.removesuffix("s"))), None)
-        if found is not None:
-            del glosses[found]
-        places.append(found)
-    return places
 
 
 def chances() -> dict[str, float]:

@@ -35,14 +35,6 @@ async def delete(button: Any) -> None:
     dom.put("dialog-body", screens.chooser(await store.listing()))
 
 
-def go_on(_: Any) -> None:
-    opening.go_on()
-
-
-def close(_: Any) -> None:
-    dialogs.close()
-
-
 async def _show(name: str) -> None:
     if await opening.prepare(name):
         dialogs.close()

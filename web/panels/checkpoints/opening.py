@@ -20,7 +20,7 @@ from web.panels.checkpoints.store import Files
 _Result = TypeVar("_Result")
 
 # Failures that a second attempt may get past.
-_PASSING = {"cut", "unreachable", "refused", "too_many_requests", "memory"}
+_TRANSIENT = {"cut", "unreachable", "refused", "too_many_requests", "memory"}
 _MODULES = ("tokenizers", "matmul")
 
 
@@ -106,8 +106,8 @@ async def _until_done(attempt: Callable[[], Awaitable[_Result]]) -> _Result:
         try:
             return await attempt()
         except AnatomyError as error:
-            passing = error.key.removeprefix("checkpoint.") in _PASSING
-            await _ask(screens.failure(error, passing or not isinstance(error, CheckpointError)))
+            transient = error.key.removeprefix("checkpoint.") in _TRANSIENT
+            await _ask(screens.failure(error, transient or not isinstance(error, CheckpointError)))
 
 
 async def _ask(question: Markup) -> None:
@@ -146,7 +146,7 @@ async def _read_tokenizer(name: str) -> None:
     if not (found := await store.read(name)):
         _show(screens.waiting("checkpoint.asking"))
         offer = await hub.ask_tokenizer_size(name)
-        await _ask(screens.tokenizer_consent(offer.size, hub.host()))
+        await _ask(screens.consent(offer, "tokens.consent"))
         _show(screens.downloading(0, offer.size))
         found = await hub.download_tokenizer(offer, lambda n: screens.advance(n, offer.size))
     page.engine.mount(files.mount_point(name), {files.TOKENIZER: found[files.TOKENIZER]}, *_MODULES)
@@ -169,7 +169,7 @@ async def _from_hub(name: str) -> Files:
     _show(screens.waiting("checkpoint.asking"))
     offer = await hub.ask_sizes(name)
     offer.pieces.update(earlier := await store.unfinished(name, offer.version))
-    await _ask(screens.consent(offer.arrived, offer.size, hub.host()))
+    await _ask(screens.consent(offer, "checkpoint.consent_detail"))
 
     def progress(done: int) -> None:
         screens.advance(done, offer.size)
@@ -203,12 +203,12 @@ def connect() -> None:
     dom.listen(dom.get("dialog"), "close", _closed)
 
 
-async def gate(old: State, new: State) -> State:
+async def prepare_or_cancel(old: State, new: State) -> State:
     design = new.setup.design
     return new if not design.is_checkpoint or await prepare(design.preset) else old
 
 
-async def leave(state: State, _: dict[str, str]) -> State:
+async def close_if_left(state: State, _: dict[str, str]) -> State:
     """Closes the dialog of a checkpoint being opened when the address moves away from it."""
     memory = page.memory(_Checkpoints)
     design = state.setup.design
@@ -218,7 +218,7 @@ async def leave(state: State, _: dict[str, str]) -> State:
     return state
 
 
-async def mention_unkept(_: State, new: State) -> None:
+async def warn_if_not_stored(_: State, new: State) -> None:
     memory = page.memory(_Checkpoints)
     if (name := new.setup.design.preset) in memory.unkept:
         memory.unkept.remove(name)

@@ -8,7 +8,7 @@ from anatomy.render.markup import Child, Markup, tag
 from anatomy.runtime.chat import SUGGESTED
 from web.app.page import page
 from web.browser import dom
-from web.panels.checkpoints.hub import megabytes
+from web.panels.checkpoints.hub import Offer, host, megabytes
 from web.panels.checkpoints.store import Kept
 
 _SUGGESTED = {
@@ -91,22 +91,16 @@ def folder_again(name: str) -> Markup:
     return _screen(request, _folder_picker(), _buttons())
 
 
-def consent(have: int, size: int, host: str) -> Markup:
+def consent(offer: Offer, detail: str) -> Markup:
+    """Asks before a download. `detail` is the catalogue key of what it is for."""
+    have, size = offer.arrived, offer.size
     rest = megabytes(size - have)
     resuming = page.say("checkpoint.consent_rest", have=megabytes(have), size=megabytes(size))
     return _screen(
-        tag("p", tag("strong", page.say("checkpoint.consent", size=rest, host=host))),
+        tag("p", tag("strong", page.say("checkpoint.consent", size=rest, host=host()))),
         tag("p", resuming) if have else None,
-        tag("p", page.say("checkpoint.consent_detail", limit=MAX_TOKENS)),
+        tag("p", page.say(detail, limit=MAX_TOKENS)),
         _buttons(page.say("checkpoint.agree", size=rest)),
-    )
-
-
-def tokenizer_consent(size: int, host: str) -> Markup:
-    return _screen(
-        tag("p", tag("strong", page.say("checkpoint.consent", size=megabytes(size), host=host))),
-        tag("p", page.say("tokens.consent")),
-        _buttons(page.say("checkpoint.agree", size=megabytes(size))),
     )
 
 

@@ -5,8 +5,7 @@ import itertools
 from typing import Any
 
 from anatomy.core.errors import AnatomyError, FormatError
-from anatomy.core.names import shorten
-from anatomy.core.types import Design, Outline
+from anatomy.core.types import Design
 from anatomy.course.files import library, reader
 from anatomy.course.files.lesson import LONGEST, VERSION
 from anatomy.course.files.library import Item
@@ -46,21 +45,21 @@ def _item() -> Item:
     )
 
 
-def _selected(outline: Outline) -> tuple[str, str]:
+def _selected() -> tuple[str, str]:
     """The step on screen and its selected cell, as a lesson writes them."""
-    entries = {entry.name: entry for entry in (*outline.steps, *outline.weights)}
-    entry = entries.get(page.state.step or "", outline.steps[-1])
-    step = shorten(entry.name, entries)
+    scene = page.shown()
+    entry = scene.entries.get(page.state.step or "", scene.outline.steps[-1])
+    step = scene.shorten(entry.name)
     index = page.state.cell or (0,) * len(entry.shape)
     return step, f"{step}[{', '.join(map(str, index))}]"
 
 
-def _template(outline: Outline) -> str:
-    setup, (step, cell) = page.state.setup, _selected(outline)
+def _template() -> str:
+    setup, (step, cell) = page.state.setup, _selected()
     settings = {
         "format": VERSION,
         "preset": setup.design.preset,
-        "text": " ".join(outline.text.split()),
+        "text": " ".join(page.shown().outline.text.split()),
         "target": setup.target,
         "show": cell,
     }
@@ -103,7 +102,7 @@ async def on_write(element: Any) -> None:
         await consent.ask(item)
         consent.require(item, page.state.setup.design)
     else:
-        text = source.text if source else _template(page.shown().outline)
+        text = source.text if source else _template()
         item = await _added("lesson", text, page.state.setup.design)
     box = tag(
         "textarea",
@@ -225,7 +224,7 @@ async def on_line(element: Any) -> None:
 
 
 async def on_insert(element: Any) -> None:
-    box, (_, cell) = _box(), _selected(page.shown().outline)
+    box, (_, cell) = _box(), _selected()
     box.setRangeText(f"{{{cell}}}", box.selectionStart, box.selectionEnd, "end")
     box.focus()
     await on_typed(element)

@@ -130,8 +130,7 @@ def _table() -> Markup:
     memory = page.memory(_MarksTable)
     if not memory.rows:
         return Markup()
-    names = ("file", "student", "seed", "right", "first", "notes")
-    head = tag("tr", (tag("th", page.say(f"course.marks.{name}")) for name in names))
+    head = tag("tr", (tag("th", page.say(f"course.marks.{name}")) for name in marks.COLUMNS))
     body = (
         tag(
             "tr",
@@ -141,7 +140,7 @@ def _table() -> Markup:
         )
         for row in memory.rows
     )
-    return join(tag("table", tag("thead", head), tag("tbody", body)))
+    return tag("table", tag("thead", head), tag("tbody", body))
 
 
 async def on_mark(_: Any) -> None:

@@ -34,12 +34,9 @@ async def draw(old: State, state: State) -> None:
         return
     try:
         item = await materials.find(name, state)
-        wanted = (item, student.load().seed, state.lang)
-        is_current = (
-            memory.current
-            and (memory.current.item, memory.current.seed, memory.current.lang) == wanted
-        )
-        found = memory.current if is_current else None
+        found, wanted = memory.current, (item, student.load().seed, state.lang)
+        if found and (found.item, found.seed, found.lang) != wanted:
+            found = None
         is_reopened = found is None
         if is_reopened and item.is_own and (state.setup, state.step) == (Setup(item.design), None):
             await navigation.arrive(item, item.design)  # it was shared without a view

@@ -60,10 +60,8 @@ def _listing_tab(category: Category) -> Callable[[str], Awaitable[Markup]]:
 
 async def _guide(guide_page: str) -> Markup:
     memory = page.memory(_Bookmark)
-    pages, memory.guide_page = (
-        await materials.items("guide", page.state),
-        guide_page or memory.guide_page,
-    )
+    memory.guide_page = guide_page or memory.guide_page
+    pages = await materials.items("guide", page.state)
     if not pages:
         return Markup()
     chosen = pages.get(memory.guide_page) or next(iter(pages.values()))

@@ -34,10 +34,8 @@ def _looking_at(region: Region | None) -> dict[str, Any]:
 def _arrival(lesson: OpenLesson, scene: str, state: State) -> dict[str, Any]:
     """Records a move to one of the lesson's scenes, and returns the state's fields for it."""
     lesson.visit = lesson.visit.led_to([scene])
-    stop, settings = (
-        lesson.visit.stop(scene),
-        lesson.visit.evaluated.script.scenes.get(scene, SceneSettings()),
-    )
+    stop = lesson.visit.stop(scene)
+    settings = lesson.visit.evaluated.script.scenes.get(scene, SceneSettings())
     keys = {**dict.fromkeys((*KEYS, *VIEW_KEYS)), lesson.item.category: lesson.item.id}
     return {
         "setup": stop.setup,
@@ -51,10 +49,9 @@ def _arrival(lesson: OpenLesson, scene: str, state: State) -> dict[str, Any]:
 
 
 def readers_design(state: State) -> Design:
-    memory = page.memory(LessonMemory)
-    is_open = memory.current and state.setup.design == page.state.setup.design
-    if memory.current and is_open:
-        return memory.current.visit.readers_design(open_lesson.on_page())
+    lesson = page.memory(LessonMemory).current
+    if lesson and state.setup.design == page.state.setup.design:
+        return lesson.visit.readers_design(open_lesson.on_page())
     return state.setup.design
 
 

@@ -26,9 +26,5 @@ def put(key: str, value: str | None) -> bool:
 
 
 def keys(prefix: str) -> list[str]:
-    return sorted(
-        {
-            *storage.keys(prefix),
-            *(key for key in page.memory(_Fallback).unsaved if key.startswith(prefix)),
-        }
-    )
+    unsaved = (key for key in page.memory(_Fallback).unsaved if key.startswith(prefix))
+    return sorted({*storage.keys(prefix), *unsaved})
