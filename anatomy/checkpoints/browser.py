@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+import pyodide_js
 from js import JSON
-from js_matmul import multiply
+from js_matmul import SCRATCH_CELLS, multiplier
 from js_tokenizers import Tokenizer
 from pyodide.ffi import JsException, to_js
 
@@ -12,7 +14,18 @@ from anatomy.checkpoints import files
 from anatomy.checkpoints.tokenizer import Library
 from anatomy.numerics import matmul
 
-matmul.kernel = lambda x, columns, product: multiply(x.shape[1], x, columns, product)
+
+def _address(array: np.ndarray) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+def _kernel(x: np.ndarray, columns: np.ndarray, product: np.ndarray) -> None:
+    _multiply(_address(x), _address(columns), _address(product), *product.shape, x.shape[1])
+
+
+_scratch = np.empty(SCRATCH_CELLS, np.float32)
+_multiply = multiplier(pyodide_js._module.memory, _address(_scratch))
+matmul.kernel = _kernel
 
 
 def locate(name: str | Path) -> Callable[[str], Path | None]:

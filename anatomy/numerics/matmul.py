@@ -1,14 +1,15 @@
 """Computes `a @ b` quickly where numpy has no BLAS, as in the browser.
 
-Several rows go to a SIMD kernel once one is installed. Otherwise `einsum` has quicker loops than
-`@`. A row of `x @ W` need not be computed twice.
-A row is reused only if every bit of its input is the same and W cannot have changed, so a result
-never depends on what ran before.
+A large product goes to a SIMD kernel once one is installed. Otherwise `einsum` has quicker loops
+than `@`. Under `reusing`, a row of `x @ W` is not computed twice. It is reused only if every bit of
+its input is the same and W cannot have changed, so a result never depends on what ran before.
 """
 
 import sys
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import cast
 
@@ -33,10 +34,21 @@ class _Memo:
 
 
 _memos: dict[tuple[object, ...], _Memo] = {}
+_is_reusing = ContextVar("is_reusing", default=False)
 
-# Sets its third argument to `x @ columns.T`. The worker installs one along with a checkpoint.
-Kernel = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
-kernel: Kernel | None = None
+# Sets its third argument to `x @ columns.T`. All three are float32 and C-contiguous, and a row's
+# bits must not depend on the other rows. The worker installs one along with a checkpoint.
+kernel: Callable[[np.ndarray, np.ndarray, np.ndarray], None] | None = None
+
+
+@contextmanager
+def reusing() -> Iterator[None]:
+    """Trades memory for time. It is for edited code, which runs on the same text many times."""
+    token = _is_reusing.set(True)
+    try:
+        yield
+    finally:
+        _is_reusing.reset(token)
 
 
 def matmul(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -47,12 +59,8 @@ def matmul(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def without_blas(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     if _is_float32_product(a, b):
         if b.ndim == 2 and b.size >= _LARGE_MATRIX:
-            if a.shape[:-1] == (1,) and a.dtype == b.dtype and b.flags.f_contiguous:
-                return cast(np.ndarray, np.einsum("ik,jk->ij", np.ascontiguousarray(a), b.T))
             rows = np.ascontiguousarray(a).reshape(-1, len(b))
-            # The kernel copies W, which takes longer than one row's whole product. It also rounds
-            # otherwise than einsum, so the two share no rows.
-            product = _product(rows, b, None) if len(rows) == 1 else _reusing(rows, b)
+            product = _remembered(rows, b) if _is_reusing.get() else _product(rows, b)
             return product.reshape(*a.shape[:-1], -1)
         stacks = a.ndim == b.ndim == 3 and len(a) == len(b)
         if stacks and len(b) * max(b.shape[1:]) >= _WIDE_STACK:
@@ -78,15 +86,15 @@ def _stacked(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(product.transpose(1, 2, 0)).transpose(2, 0, 1)
 
 
-def _product(x: np.ndarray, w: np.ndarray, multiply: Kernel | None) -> np.ndarray:
+def _product(x: np.ndarray, w: np.ndarray) -> np.ndarray:
     """Quickest when w's columns are contiguous: each cell is then one dot product."""
     if w.size > _TILE and len(w) < _TILE and not (w.flags.f_contiguous and w.dtype == x.dtype):
         width = _TILE // len(w)
         tiles = (w[:, start : start + width] for start in range(0, w.shape[1], width))
-        return np.hstack([_product(x, tile, multiply) for tile in tiles])
+        return np.hstack([_product(x, tile) for tile in tiles])
     columns, product = np.ascontiguousarray(w.T, x.dtype), np.empty((len(x), w.shape[1]), x.dtype)
-    if multiply and x.dtype == np.float32:
-        multiply(x, columns, product)
+    if kernel and x.dtype == np.float32:
+        kernel(x, columns, product)
     else:
         height = max(_MOST_TERMS // w.size, 1)
         for top in range(0, len(x), height):
@@ -94,14 +102,14 @@ def _product(x: np.ndarray, w: np.ndarray, multiply: Kernel | None) -> np.ndarra
     return product
 
 
-def _reusing(x: np.ndarray, w: np.ndarray) -> np.ndarray:
+def _remembered(x: np.ndarray, w: np.ndarray) -> np.ndarray:
     memo = _memo(x, w, len(x) + _SPARE_ROWS)
     if memo is None:
-        return _product(x, w, kernel)
+        return _product(x, w)
     keys = [row.tobytes() for row in x]
     new = {key: place for place, key in enumerate(keys) if key not in memo.rows}
     if new:
-        results = _product(x[list(new.values())], w, kernel)
+        results = _product(x[list(new.values())], w)
         memo.rows.update(zip(new, (row.tobytes() for row in results), strict=True))
     for key in keys:
         memo.rows[key] = memo.rows.pop(key)

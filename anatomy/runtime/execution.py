@@ -16,7 +16,7 @@ from anatomy.core.errors import CodeError
 from anatomy.core.intervention import Intervention
 from anatomy.core.types import Cell, Sampling, Stack
 from anatomy.guard.isolation import Printed
-from anatomy.numerics import incremental, replay
+from anatomy.numerics import incremental, matmul, replay
 from anatomy.presets.preset import Preset
 from anatomy.runtime import loss
 from anatomy.runtime.interventions import Context
@@ -218,7 +218,8 @@ class Executable:
         tokens = sum(map(len, ids.values())) or self.preset.max_tokens
         seconds = guard.SECONDS + math.floor(self._size * tokens / _PRODUCTS_PER_SECOND)
         shipped = self.preset.source
-        with guard.watch(self.source, FILENAME, run.namespace, seconds, shipped) as printed:
+        watched = guard.watch(self.source, FILENAME, run.namespace, seconds, shipped)
+        with matmul.reusing(), watched as printed:
             yield printed
 
     def _groups(self, run: Plain, share: Share) -> dict[str, Group]:

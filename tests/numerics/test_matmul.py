@@ -19,6 +19,12 @@ def frozen(array):
 
 
 @pytest.fixture
+def reusing():
+    with matmul.reusing():
+        yield
+
+
+@pytest.fixture
 def computed(monkeypatch):
     """The number of rows of each product that was not reused."""
     counts, product = [], matmul._product
@@ -57,6 +63,7 @@ def test_shapes_that_do_not_fit_get_numpys_error():
         without_blas(numbers(3, 512), frozen(numbers(256, 256)))
 
 
+@pytest.mark.usefixtures("reusing")
 def test_only_changed_rows_are_computed_and_the_bits_are_those_of_a_fresh_product(computed):
     x, w = numbers(9, 256), frozen(numbers(256, 300))
     without_blas(x[:8], w)[:] = 0  # the caller may write to a result
@@ -65,25 +72,37 @@ def test_only_changed_rows_are_computed_and_the_bits_are_those_of_a_fresh_produc
     assert computed == [8, 2, 9]
 
 
+@pytest.mark.usefixtures("reusing")
 def test_a_growing_sequence_has_each_row_computed_once(computed):
     x, w = numbers(40, 256), frozen(numbers(256, 300))
-    for length in range(2, 41):
+    for length in range(1, 41):
         without_blas(x[:length], w)
-    assert computed == [2] + [1] * 38
+    assert computed == [1] * 40
 
 
-def test_a_kernel_that_rounds_otherwise_gives_the_same_bits_whatever_ran_before(monkeypatch):
+@pytest.mark.parametrize("shape", [(256,), (1, 256), (12, 9, 256)])
+def test_the_rows_under_any_leading_axes_go_to_the_kernel_as_one_product(monkeypatch, shape):
+    given = []
+
     def kernel(x, columns, product):
-        product[:] = np.einsum("ik,jk->ij", x, columns, dtype=float)
+        assert all(array.flags.c_contiguous for array in (x, columns, product))
+        given.append(x.shape)
+        product[:] = x @ columns.T
 
     monkeypatch.setattr(matmul, "kernel", kernel)
+    x, w = np.asfortranarray(numbers(*shape)), numbers(256, 300)
+    np.testing.assert_allclose(without_blas(x, w), x @ w, atol=5e-4)
+    assert given == [(x.size // 256, 256)]
+
+
+def test_no_row_is_kept_unless_reuse_is_asked_for(computed):
     x, w = numbers(3, 256), frozen(numbers(256, 300))
-    alone, together = without_blas(x[:1], w), without_blas(x, w)
-    assert not np.array_equal(alone, together[:1])
-    np.testing.assert_array_equal(together, without_blas(x, np.array(w)))
-    np.testing.assert_array_equal(without_blas(x[:1], w), alone)
+    without_blas(x, w)
+    without_blas(x, w)
+    assert computed == [3, 3]
 
 
+@pytest.mark.usefixtures("reusing")
 def test_a_matrix_that_can_change_is_never_remembered():
     x, w = numbers(2, 256), numbers(256, 256)
     view = w[:]
@@ -93,12 +112,14 @@ def test_a_matrix_that_can_change_is_never_remembered():
     assert not without_blas(x, view).any()
 
 
+@pytest.mark.usefixtures("reusing")
 def test_views_of_one_matrix_are_told_apart():
     x, w = numbers(2, 256), frozen(numbers(256, 512))
     for view in (w[:, :256], w[:, 256:], w[:, :256].T, w[:, ::2]):
         np.testing.assert_allclose(without_blas(x, view), x @ view, atol=5e-4)
 
 
+@pytest.mark.usefixtures("reusing")
 def test_memory_is_bounded_and_goes_with_the_matrix(monkeypatch):
     gc.collect()
     before, w = set(matmul._memos), frozen(numbers(256, 256))

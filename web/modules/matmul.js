@@ -1,55 +1,55 @@
-// Multiplies numpy's float32 matrices with the SIMD kernels that jax-js generates.
-// jax-js has a memory of its own, so the operands go there a tile at a time and none stays.
+// Multiplies numpy's float32 matrices where they lie, with the SIMD kernels that jax-js generates.
 
 import { jit, numpy as np } from "@jax-js/jax";
+import { kernelOn } from "../shell/vendor/kernels.js";
 
-const TILE_CELLS = 768 * 768;
-// Each shape is compiled and kept, so texts of all lengths share a few.
-const TILE_ROWS = 64;
-const LANES = 4;
+// A kernel is compiled for one shape, so products of all sizes are made of the same tiles.
+const TILE_ROWS = 4;
+// A kernel reads four columns at once. Memory delivers them far sooner if they are not neighbours,
+// so a tile's columns form four bands, and it takes one from each.
+const BANDS = 4;
+const BAND_COLUMNS = 24;
+const BYTES = Float32Array.BYTES_PER_ELEMENT;
 
-const kernel = jit((x, columns) => np.matmul(x, columns.transpose()));
-const roundUp = (count) => Math.ceil(count / LANES) * LANES;
+export const SCRATCH_CELLS = TILE_ROWS * BANDS * BAND_COLUMNS;
 
-/** Rows from `top` on as a tile, padded with zeros. */
-function rowTile(x, depth, top) {
-  const height = Math.min(TILE_ROWS, x.length / depth - top);
-  const shape = [roundUp(height), depth];
-  const cells = new Float32Array(shape[0] * depth);
-  cells.set(x.subarray(top * depth, (top + height) * depth));
-  return { top, height, array: np.array(cells, { shape }) };
-}
+// From [row, k] and [band, column, k] to [row, column, band].
+const tile = jit((x, columns) => np.inner(x, columns.transpose([1, 0, 2])));
+const blank = (...shape) => np.array(new Float32Array(shape.reduce((a, b) => a * b)), { shape });
 
-function multiplyBuffers(depth, x, columns, product) {
-  const count = columns.length / depth;
-  const share = count / Math.ceil((count * depth) / TILE_CELLS);
-  const width = Math.min(count, roundUp(share));
-  const tiles = [];
-  for (let top = 0; top < x.length / depth; top += TILE_ROWS) tiles.push(rowTile(x, depth, top));
-  for (let next = 0; next < count; next += width) {
-    const left = Math.min(next, count - width); // the last tile overlaps, and so has the same shape
-    const cells = columns.subarray(left * depth, (left + width) * depth);
-    const right = np.array(cells, { shape: [width, depth] });
-    for (const { top, height, array } of tiles) {
-      const result = kernel(array.ref, right.ref).dataSync();
-      for (let row = 0; row < height; row++) {
-        product.set(result.subarray(row * width, (row + 1) * width), (top + row) * count + left);
+/** Gives a function that sets `product = x @ columns.T`. Each is the address of C-ordered cells. */
+export function multiplier(memory, scratch) {
+  const kernels = new Map();
+
+  function kernel(height, bands, span, depth) {
+    const key = [height, bands, span, depth].join();
+    const run = () => tile(blank(height, depth), blank(bands, span, depth)).dataSync();
+    if (!kernels.has(key)) kernels.set(key, kernelOn(memory, run));
+    return kernels.get(key);
+  }
+
+  return (x, columns, product, rows, count, depth) => {
+    const height = rows < TILE_ROWS ? 1 : TILE_ROWS;
+    const bands = Math.min(count, BANDS);
+    const span = Math.min(Math.floor(count / bands), BAND_COLUMNS);
+    const width = bands * span;
+    const multiply = kernel(height, bands, span, depth);
+    const from = new Float32Array(memory.buffer, scratch, height * width);
+    const to = new Float32Array(memory.buffer, product, rows * count);
+    // The last tile on each axis overlaps the one before, and so has the same shape.
+    for (let nextColumn = 0; nextColumn < count; nextColumn += width) {
+      const left = Math.min(nextColumn, count - width);
+      for (let nextRow = 0; nextRow < rows; nextRow += height) {
+        const top = Math.min(nextRow, rows - height);
+        multiply(x + top * depth * BYTES, columns + left * depth * BYTES, scratch, 0, from.length);
+        for (let row = top, cell = 0; row < top + height; row++) {
+          for (let column = 0; column < span; column++) {
+            for (let band = 0; band < bands; band++) {
+              to[row * count + left + band * span + column] = from[cell++];
+            }
+          }
+        }
       }
     }
-    right.dispose();
-  }
-  tiles.forEach(({ array }) => array.dispose());
-}
-
-/**
- * Takes `x`, `columns` and `product`, all C-contiguous, and sets `product = x @ columns.T`.
- * `depth` is a row's length in the first two: beyond 2 GB, Pyodide gives a buffer an empty shape.
- */
-export function multiply(depth, ...arrays) {
-  const buffers = arrays.map((array) => array.getBuffer("f32"));
-  try {
-    multiplyBuffers(depth, ...buffers.map(({ data }) => data));
-  } finally {
-    buffers.forEach((buffer) => buffer.release());
-  }
+  };
 }
