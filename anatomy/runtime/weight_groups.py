@@ -28,19 +28,21 @@ def arrange(
 ) -> dict[str, Group]:
     """Every group by its path. `give` makes what the program receives for a weight."""
     groups: dict[str, Group] = {}
-
-    def group(path: str) -> Group:
-        if path not in groups:
-            groups[path] = Group(path, settings)
-            parent, _, name = path.rpartition(".")
-            if name.isdigit():
-                group(parent).blocks.append(groups[path])
-                group(parent).blocks.sort(key=lambda block: (len(block.path), block.path))
-            elif parent:
-                setattr(group(parent), name, groups[path])
-        return groups[path]
-
     for name, array in weights.items():
         path, _, short = name.rpartition(".")
-        group(path)[short] = give(name, array)
+        _group(groups, path, settings)[short] = give(name, array)
+    for group in groups.values():
+        group.blocks.sort(key=lambda block: (len(block.path), block.path))
     return groups
+
+
+def _group(groups: dict[str, Group], path: str, settings: Mapping[str, Any]) -> Group:
+    """Not a closure: one that calls itself is a cycle, which keeps a dropped run's arrays alive."""
+    if path not in groups:
+        groups[path] = Group(path, settings)
+        parent, _, name = path.rpartition(".")
+        if name.isdigit():
+            _group(groups, parent, settings).blocks.append(groups[path])
+        elif parent:
+            setattr(_group(groups, parent, settings), name, groups[path])
+    return groups[path]

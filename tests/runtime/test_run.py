@@ -11,6 +11,7 @@ import anatomy
 from anatomy.core.paths import ROOT
 from anatomy.core.types import Cell, Sampling, WeightEdit, Window
 from anatomy.presets.library import names
+from anatomy.runtime import execution
 from anatomy.runtime.model import Model
 
 MODEL = anatomy.load("japanese-mini")
@@ -112,6 +113,20 @@ def test_a_dropped_run_frees_its_arrays_without_the_cycle_collector(edit):
             run.explain(step, *[0] * run[step].ndim)
         arrays = [weakref.ref(run[step]) for step in run.steps]
         del run
+        assert not any(array() is not None for array in arrays)
+    finally:
+        gc.enable()
+
+
+def test_a_large_models_dropped_run_frees_what_it_kept_for_a_further_token(monkeypatch):
+    monkeypatch.setattr(execution, "LARGE", 0)
+    model = anatomy.load("japanese-gpt")
+    gc.disable()
+    try:
+        run = model.run("私は猫が好き")
+        arrays = [weakref.ref(run[step]) for step in run.steps]
+        del run
+        model.run("猫は")
         assert not any(array() is not None for array in arrays)
     finally:
         gc.enable()
