@@ -18,6 +18,8 @@ def label(token: bytes) -> str:
 def labels(tokens: Sequence[bytes]) -> list[str]:
     """Like `label`, but a partial character also shows the whole one: `猫⟨E7 8C⟩`, `猫⟨AB⟩`."""
     data = b"".join(tokens)
+    if data.isascii():
+        return [*map(label, tokens)]
     characters = _characters(data)
     sizes = [len(_bytes(character)) for character in characters]
     # For each byte, the character that it is in, and where that starts and stops.

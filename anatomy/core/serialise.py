@@ -6,7 +6,7 @@ import math
 import types
 import typing
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -19,12 +19,13 @@ T = TypeVar("T")
 _Reader = Callable[[Any], Any]
 
 _NOT_FINITE = ("nan", "inf", "-inf")  # JSON has no numbers for these
+_PLAIN = (str, int, type(None))
 _DTYPES = ("<f8", "<f4", "<i8", "<i4", "|u1", "|b1")
 
 
 def dump(value: Any) -> Any:
     """Converts to JSON values, omitting fields that hold an empty default."""
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, _PLAIN):
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
@@ -96,12 +97,13 @@ def _reader(kind: Any) -> _Reader:
     if hasattr(kind, "_fields"):
         kinds = tuple(typing.get_type_hints(kind).values())
         return lambda data: kind._make(_items(kinds, data))
-    return {float: _float, np.ndarray: _array}.get(origin) or (lambda data: _exactly(kind, data))
+    exact = type(None) if kind is None else kind
+    return {float: _float, np.ndarray: _array}.get(origin) or partial(_exactly, exact)
 
 
 def _exactly(kind: Any, data: Any) -> Any:
-    kind = type(None) if kind is None else kind
-    _require(type(data) is kind, kind.__name__)
+    if type(data) is not kind:
+        raise _Mismatch(kind.__name__)
     if kind is str and not data.isascii():
         _require(data.encode(errors="ignore").decode() == data, "Unicode text")
     return data

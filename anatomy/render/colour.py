@@ -25,10 +25,10 @@ def scale_of(values: np.ndarray, along: str = "") -> Scale:
     """
     flat = np.ravel(values, "K")  # in memory's order, or a transposed matrix would be copied
     sizes = np.abs(flat[:: 1 + 2 * (flat.size // 200_000)].astype(float))
-    sizes = np.sort(sizes[np.isfinite(sizes) & (sizes > 0)])
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     if not sizes.size:
         return Scale("signed")
-    is_wiring = values.ndim == 2 and sizes[0] == 1  # such as an identity matrix of weights
+    is_wiring = values.ndim == 2 and sizes.min() == 1  # such as an identity matrix of weights
     if (
         values.ndim
         and along in ("", "token", "word", "expert")
@@ -37,7 +37,8 @@ def scale_of(values: np.ndarray, along: str = "") -> Scale:
         and np.abs(values.sum(axis=-1) - 1).max() < 1e-3
     ):
         return Scale("share")
-    limit = min(float(sizes[-1]), 3 * float(sizes[int(0.99 * sizes.size)]), 1e300)
+    sizes.partition(usual := int(0.99 * sizes.size))
+    limit = min(float(sizes.max()), 3 * float(sizes[usual]), 1e300)
     # Rounded up, so that the legend is short and gives away no cell of an exercise.
     unit = 10.0 ** max(math.floor(math.log10(limit)), -300) / 2
     return Scale("signed", math.ceil(limit / unit) * unit)

@@ -41,9 +41,9 @@ class Node:
     def of(
         cls, name: str, value: Any, args: tuple["Node", ...] = (), line: int = 0, **fields: Any
     ) -> Self:
-        if isinstance(value, int | float | complex) and not isinstance(value, np.generic):
-            return cls(name, args, line, (), np.dtype(type(value)), value, **fields)
-        return cls(name, args, line, value.shape, value.dtype, value, **fields)
+        if hasattr(value, "shape"):
+            return cls(name, args, line, value.shape, value.dtype, value, **fields)
+        return cls(name, args, line, (), np.dtype(type(value)), value, **fields)
 
     @property
     def value(self) -> Any:

@@ -19,7 +19,8 @@ _MAX_COST = 15  # unless that takes this many operations
 
 
 def ndim(value: Any) -> int:
-    return int(np.ndim(unwrap(value)))
+    raw = unwrap(value)
+    return int(raw.ndim if hasattr(raw, "ndim") else np.ndim(raw))
 
 
 def elementwise(name: str, result: Any, *args: Any) -> Node:
