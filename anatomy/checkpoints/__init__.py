@@ -1,4 +1,4 @@
-"""Real GPT-2, BERT and T5 checkpoints, read into the presets that the rest of the package runs."""
+"""Reads real GPT-2, BERT, T5 and Llama checkpoints into presets, which the rest can run."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
