@@ -28,7 +28,7 @@ def check(out: Path, inputs: Sequence[Path | None], is_forced: bool) -> None:
 
 
 def check_new(out: Path, inputs: Sequence[Path | None], is_forced: bool) -> None:
-    """For a result that takes long to make: it must be possible to write, and replace nothing."""
+    """Before a slow command: refuses an output that is not writable, or would replace a file."""
     if _is_input(out, inputs):
         raise SettingError("error.cli.own_input", file=out)
     if not is_forced and out.is_file() and out.stat().st_size:

@@ -42,7 +42,7 @@ def romaji(word: str) -> str:
 
 
 def readings(word: str) -> list[str]:
-    """In hiragana, katakana and romaji. A lone katakana would be found inside unknown words."""
+    """A word in hiragana, katakana and romaji. A lone katakana would match in unknown words."""
     if word not in _WORDS:
         return []
     kana, latin = _WORDS[word]

@@ -14,6 +14,7 @@ import numpy as np
 from anatomy.core.catalogue import LANGUAGES
 from anatomy.core.errors import FormatError
 from anatomy.core.phrase import Phrase, is_language
+from anatomy.core.user_input import is_unicode
 
 T = TypeVar("T")
 _Reader = Callable[[Any], Any]
@@ -104,8 +105,7 @@ def _reader(kind: Any) -> _Reader:
 def _exactly(kind: Any, data: Any) -> Any:
     if type(data) is not kind:
         raise _Mismatch(kind.__name__)
-    if kind is str and not data.isascii():
-        _require(data.encode(errors="ignore").decode() == data, "Unicode text")
+    _require(kind is not str or is_unicode(data), "Unicode text")
     return data
 
 

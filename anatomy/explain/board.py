@@ -60,10 +60,10 @@ class Writer:
         return workings
 
     def _working(self, node: Node, cell: tuple[int, ...]) -> tuple[Working, list[Expr]]:
-        """Also gives what the lines use. A sum of nothing but zeros gives its first term."""
+        """A cell's lines, and the expressions they use. A sum of zeros gives its first term."""
         formula = self.formulas.of(node, cell)
         filler = Filler(self.evaluator, self._about, self.full)
-        places = {var: at for var, at in zip(formula.index, cell, strict=True) if type(var) is Var}
+        places = formula.places(cell)
         filled = filler.filled(formula.body, places)
         left = Read(node, tuple(map(Number, cell)))
         self._keep_one_word(Read(node, formula.index), formula.body, places)
@@ -122,7 +122,7 @@ class Writer:
         return short if is_near and "." not in short and not is_letter else node.name
 
     def _notation(self, with_words: bool) -> Notation:
-        """For the second line, or else for the general one."""
+        """The notation of the substituted line (`with_words`), or of the general line."""
         operand = partial(self._operand, with_words)
         return Notation(operand, _is_short, self._rest, symbols=not with_words)
 

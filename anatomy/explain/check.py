@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from anatomy.explain.evaluate import Evaluator
-from anatomy.explain.expression import Reduce, Var, walk
+from anatomy.explain.expression import Reduce, walk
 from anatomy.explain.formula import Formula, Formulas
 from anatomy.explain.movement import is_piecewise
 from anatomy.trace.graph import is_shown, reads, upstream
@@ -32,9 +32,10 @@ def check(formulas: Formulas, target: Node, cell: tuple[int, ...]) -> Checked:
     slack = _slack(formulas.step)
 
     def recompute(node: Node, formula: Formula, index: tuple[Any, ...]) -> tuple[Any, bool]:
-        places = {var: at for var, at in zip(formula.index, index, strict=True) if type(var) is Var}
         evaluator.magnitude = 0
-        value = evaluator.value(formula.body, places, max(map(np.ndim, index), default=0))
+        value = evaluator.value(
+            formula.body, formula.places(index), max(map(np.ndim, index), default=0)
+        )
         recorded = evaluator.array(node)[index]
         close = np.isclose(value, recorded, slack, slack * (1 + evaluator.magnitude), True)
         return value, bool(close.all())

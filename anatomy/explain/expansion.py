@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from anatomy.explain.expression import Expr, Label, Read, Reduce, Var, rebuilt, replaced
+from anatomy.explain.expression import Expr, Label, Read, Reduce, rebuilt, replaced
 from anatomy.explain.formula import Formulas
 from anatomy.explain.movement import is_piecewise
 from anatomy.trace.graph import is_shown
@@ -40,8 +40,7 @@ class _Writer:
                 return self.labelled(self.written(body, sums))
             case Read(node, index) if self.formulas.is_part(node) and not is_piecewise(node):
                 part = self.formulas.of(node)
-                places = {v: at for v, at in zip(part.index, index, strict=True) if type(v) is Var}
-                return self.written(replaced(part.body, places), sums)
+                return self.written(replaced(part.body, part.places(index)), sums)
             case Read(node) if not (is_shown(node) or isinstance(node, Input)):
                 raise _Unwritable
         return rebuilt(expr, lambda child: self.written(child, sums + isinstance(expr, Reduce)))

@@ -1,7 +1,9 @@
 """Builds the general formula of a step, and of each of its parts, from the nodes that it ran."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -49,6 +51,8 @@ from anatomy.trace.nodes import (
     Weight,
 )
 
+T = TypeVar("T")
+
 _LEAVES = Step | Weight | Input | Outside | Opaque
 
 
@@ -56,6 +60,10 @@ _LEAVES = Step | Weight | Input | Outside | Opaque
 class Formula:
     index: Index  # the variables on the left-hand side
     body: Expr
+
+    def places(self, index: Sequence[T]) -> dict[Var, T]:
+        """What each variable on the left-hand side stands for at this index."""
+        return {var: at for var, at in zip(self.index, index, strict=True) if type(var) is Var}
 
 
 class Formulas:

@@ -52,7 +52,7 @@ _MAX_STACKED = 56  # characters above or below a fraction bar; a longer line has
 
 
 def figure(value: Any, exact: bool = False, digits: int = 3) -> str:
-    """That many decimals; more for small numbers, and fewer where that loses nothing."""
+    """A number to `digits` decimals; more if it is small, and fewer where that loses nothing."""
     if isinstance(value, complex):
         real, imaginary = (figure(part, digits=digits) for part in (value.real, value.imag))
         return f"{real}{'+' * (value.imag >= 0)}{imaginary}i" if value.real else f"{imaginary}i"

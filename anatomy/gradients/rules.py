@@ -33,7 +33,7 @@ def shares(node: Node, g: Symbolic, y: Symbolic) -> Shares:
         case Elementwise():
             for arg, slope in zip(node.args, SLOPES[node.name], strict=True):
                 if slope and is_continuous(arg) and not isinstance(arg, Constant):
-                    yield arg, slope(g, y, *map(g.of, node.args)).gathered(arg.shape)
+                    yield arg, slope(g, y, *map(g.of, node.args)).unbroadcast(arg.shape)
         case Reduction():
             yield node.args[0], _of_reduction(node, g, y)
         case Scan():

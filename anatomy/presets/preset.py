@@ -81,7 +81,7 @@ class Preset:
 
     @property
     def input_tokenizer(self) -> Tokenizer:
-        """The one that reads the user's text: the encoder's, if there is one."""
+        """The tokenizer that reads the user's text: the encoder's, if there is one."""
         return self.tokenizers.get("encoder") or self.tokenizers["decoder"]
 
     @property

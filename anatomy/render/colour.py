@@ -74,11 +74,3 @@ def inks(kind: str) -> tuple[str, ...]:
     """Black or white for each shade, whichever contrasts more. That is never less than 4.5:1."""
     luminance = ((palette(kind) / 255 + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722]
     return tuple("#000" if each > 0.179 else "#fff" for each in luminance)
-
-
-def fill(value: float, scale: Scale) -> str:
-    return fills(scale.kind)[int(shades(np.array(value), scale))]
-
-
-def ink(value: float, scale: Scale) -> str:
-    return inks(scale.kind)[int(shades(np.array(value), scale))]

@@ -86,7 +86,7 @@ def passages(equations: Sequence[Equation], focus: str) -> list[Passage]:
 
 
 def width_of(term: Term, text: str) -> int:
-    """Of anything but a heatmap."""
+    """The width of a term that is written as text, and not drawn as a heatmap."""
     size, space = {"sign": (0, 30), "arrow": (14, 30), "matrix": (17, 6), "scalar": (19, 6)}.get(
         term.kind, (0, 14)
     )
@@ -145,7 +145,7 @@ class Fitter:
         return self._room.width - 2 * PADDING
 
     def _height(self, watched: Collection[str]) -> int:
-        """From the first line that has one of these matrices to the last."""
+        """The height from the first line that has one of these matrices to the last."""
         lines = self.lines()
         places = [
             at

@@ -29,7 +29,7 @@ def number(value: float) -> str:
 
 
 def _small(value: float) -> str:
-    """For gradients, which are often all below the third decimal."""
+    """Like `number`, but `2e−4` for a tiny value. Gradients are often all that small."""
     if not 0 < abs(value) < 5e-4:
         return number(value)
     return f"{value:.0e}".replace("e-0", "e-").replace("-", "−")

@@ -51,7 +51,7 @@ class Look(NamedTuple):
     folds: Folds = Folds()
 
     def tracks(self, grid: Grid) -> tuple[Track, Track]:
-        """Down, and across."""
+        """Where the rows are drawn, and where the columns are."""
         (rows, columns), detail = grid.values.shape, self.detail
         return (
             _track(rows, self.folds.rows, detail.height, detail.fold_height),

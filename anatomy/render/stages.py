@@ -52,7 +52,7 @@ def is_norm(step: Entry) -> bool:
 
 
 def stages(outline: Outline) -> tuple[Stage, ...]:
-    """Those of the forward pass."""
+    """The stages of the forward pass."""
     return _stages(outline.steps)
 
 

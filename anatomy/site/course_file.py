@@ -21,7 +21,7 @@ LONGEST_TITLE = 80
 
 
 def is_named(path: Path) -> bool:
-    """In either case, and with the `.txt` that an editor may add unseen."""
+    """Whether a file is course.toml, in either case or with the `.txt` that an editor may add."""
     return path.name.lower().removesuffix(".txt") == NAME
 
 
@@ -75,14 +75,14 @@ def _title(text: str) -> str:
 
 
 def _preset(text: str, known: Collection[str]) -> str:
-    """By its name or its file's."""
+    """The preset that `text` names, by its own name or its file's."""
     if name := _among(known, text, Path(text).stem):
         return name
     raise FormatError("error.course.preset", name=text, known=", ".join(known))
 
 
 def _lessons(value: object, known: Collection[str]) -> tuple[str, ...]:
-    """Each by its id or its file's name."""
+    """The ids of the listed lessons, each given as its id or its file's name."""
     if not isinstance(value, list) or any(type(each) not in (int, str) for each in value):
         raise FormatError("error.course.list")
     ids: list[str] = []

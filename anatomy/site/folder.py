@@ -37,7 +37,7 @@ def files_in(folder: Path, pattern: str, *suffixes: str) -> list[Path]:
 
 
 def presets_in(folder: Path) -> dict[str, Path]:
-    """By the name that each is offered under. A preset file goes before a recipe of its name."""
+    """A folder's presets by name. A preset file is preferred to a recipe of the same name."""
     paths = [*files_in(folder, "*", ".py"), *files_in(folder, "*", ".json")]
     return {path.stem: path for path in paths if path.stem != "index" and is_preset(path)}
 

@@ -24,7 +24,7 @@ _SVG = "{http://www.w3.org/2000/svg}"
 
 
 def images_of(lesson: Lesson, path: Path, root: Path) -> dict[str, str]:
-    """By their addresses in the lesson at `path`. None may lie outside `root`."""
+    """Data URLs by their addresses in the lesson at `path`. No image may lie outside `root`."""
     found = {}
     for address, line in lesson.images.items():
         name = unquote(address).replace("\\", "/")
@@ -54,7 +54,7 @@ def check_total(urls: Iterable[bytes]) -> None:
 
 
 def _kind(data: bytes) -> str | None:
-    """By content, since a file's name may be wrong."""
+    """An image's media subtype, from its content, since its name may be wrong."""
     for kind, signature in _SIGNATURES.items():
         if re.match(signature, data):
             return kind

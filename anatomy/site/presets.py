@@ -104,7 +104,7 @@ def _settings(own: Path | None) -> CourseSettings:
 
 
 def _chosen(texts: Sources, settings: CourseSettings) -> Sources:
-    """Without the lessons that the settings leave out, and the exercises of those."""
+    """Drops the lessons that the settings leave out, and their exercises."""
     if settings.lessons is None:
         return texts
 

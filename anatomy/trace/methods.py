@@ -81,7 +81,7 @@ class Recording:
 
 
 def _is_generator(value: Any) -> bool:
-    """By name, because numpy.random is slow to import."""
+    """Goes by the type's name, because numpy.random is slow to import."""
     return type(value).__name__ in ("Generator", "RandomState")
 
 

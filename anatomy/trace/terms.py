@@ -129,10 +129,10 @@ class Symbolic:
         """Broadcast to a shape."""
         return self if shape == self.shape else self.new(Elementwise, "positive", [self], shape)
 
-    def gathered(self, shape: Shape) -> "Symbolic":
+    def unbroadcast(self, shape: Shape) -> "Symbolic":
         """Summed over the axes along which an array of this shape was broadcast."""
         if inner := self.arg_of("negative"):
-            return -inner.gathered(shape)
+            return -inner.unbroadcast(shape)
         rest = self.reduced("sum", range(len(self.shape) - len(shape)), keep=False)
         return rest.reduced("sum", [k for k, size in enumerate(shape) if size != rest.shape[k]])
 

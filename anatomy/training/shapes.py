@@ -72,7 +72,7 @@ def _tokenizers(like: Preset, corpus: Corpus, keeps: bool) -> dict[Stack, WordTo
     said = [word for text in texts for word in text.words]
 
     def vocabulary(stack: Stack, words: Iterable[str]) -> tuple[str, ...]:
-        """In the order that the model has them, and the new ones as they come."""
+        """The model's own words in their old order, and then the new ones as they come."""
         own = like.tokenizers.get(stack) or next(iter(like.tokenizers.values()))
         wanted = dict.fromkeys(words)
         known = [w for w in own.vocabulary if keeps or (w in wanted and w not in (END, MASK))]

@@ -25,7 +25,7 @@ def _grammar(family: Family, chances: Mapping[str, float]) -> Corpus:
 
 
 def _patterns() -> Corpus:
-    """Different letters, said over and over. Only the first repeat shows how many they are."""
+    """Repeated runs of distinct letters. Only the first repeat shows how long a run is."""
     generator = random.Random(0)
     texts = {}
     for _ in range(_PATTERNS):

@@ -10,17 +10,10 @@ import re
 import numpy as np
 
 from tests.explain.reader import CONSTANTS, stored_name
+from tests.explain.reader import LEVELS as CELL_LEVELS
 
 TOKEN = re.compile(r"Σ_\w|\d+(?:\.\d+)?(?:e[+-]\d+)?|(?:∂L/∂)?[^\W\d²³ᵀ](?:[^\W²³ᵀ]|\.)*[(\[]?|\S")
-LEVELS = [
-    {"∨": np.logical_or, "⊕": np.logical_xor},
-    {"∧": np.logical_and},
-    {"<": np.less, "≤": np.less_equal, ">": np.greater, "≥": np.greater_equal}
-    | {"=": np.equal, "≠": np.not_equal},
-    {"mod": np.mod},
-    {"+": np.add, "-": np.subtract},
-    {"·": np.multiply, "⊙": np.multiply, "/": np.divide},
-]
+LEVELS = [*CELL_LEVELS[:-1], CELL_LEVELS[-1] | {"⊙": np.multiply}]
 FENCES = {"(": (")", np.asarray), "[": ("]", lambda x: 1.0 * x), "|": ("|", np.abs)}
 FENCES |= {"⌊": ("⌋", np.floor), "⌈": ("⌉", np.ceil)}
 BY_ROWS = {"sum": np.sum, "mean": np.mean, "var": np.var, "max": np.max, "min": np.min}

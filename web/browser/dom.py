@@ -32,7 +32,7 @@ def options(**values: object) -> Any:
 
 
 def listen(target: Any, event: str, handler: Callable[[Any], None], **settings: object) -> None:
-    """For the life of the page: each call makes a proxy that is never freed."""
+    """Adds a listener for the life of the page: each call makes a proxy that is never freed."""
     when(event, [target], **settings)(handler)
 
 

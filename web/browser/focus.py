@@ -12,7 +12,7 @@ _KEYBOARD = ":focus-visible:not([data-cell], input[data-keep])"
 
 
 def give(element: Any) -> bool:
-    """Without scrolling. False if the element is hidden or disabled."""
+    """Focuses an element without scrolling. False if it is hidden or disabled."""
     element.focus(preventScroll=True)
     return bool(element.matches(":focus:not(:disabled)"))
 

@@ -202,7 +202,7 @@ def _playback(scene: Scene) -> Markup:
 
 
 def _tabs(scene: Scene) -> Markup:
-    """From the whole to the part: Flow, then the matrices. Most tabs are in a menu."""
+    """The tab bar: Flow, the matrices and the other main tabs. The rest are in a menu."""
     lang, view = scene.state.lang, scene.state.view
 
     def tab(name: str, class_: str | None = None) -> Markup:
@@ -266,7 +266,7 @@ def _tools(scene: Scene) -> Markup:
 
 
 def _heads(scene: Scene) -> Markup:
-    """Among the matrices of experts, it is one of those that there is to choose."""
+    """The selector of the head, or of the expert while the matrices on show are experts'."""
     kind, count, now = "head", scene.heads, scene.state.head
     if scene.experts > 1:
         kind, count, now = "expert", scene.experts, scene.state.expert

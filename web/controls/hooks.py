@@ -59,5 +59,5 @@ HOOKS = Hooks(
         "dismiss": _dismiss,
     },
     paint=_paint,
-    on_change=(playback.yield_to_the_user, lecture.start_board, header.fill_boxes),
+    on_change=(playback.pause_if_left, lecture.start_board, header.fill_boxes),
 )

@@ -94,7 +94,7 @@ async def on_reset(_: Any) -> None:
     await _show(_steps(False)[0])
 
 
-async def yield_to_the_user(old: State, new: State) -> None:
+async def pause_if_left(old: State, new: State) -> None:
     has_left = not new.stepping or not has_canvas(new.view) or new.lang != old.lang
     if page.memory(_Player).is_playing and has_left:
         _play(False)

@@ -36,7 +36,7 @@ class _Route:
 
 
 async def go(by: int, neighbour: str | None) -> bool:
-    """To the stop that was one before or after this, or else to the step `neighbour`."""
+    """Goes to the next or previous stop of the route. Past its end, goes to step `neighbour`."""
     memory, here = page.memory(_Route), _here()
     if not memory.stops or _place(memory.stops[memory.at]) != _place(here):
         memory.stops, memory.at = [here], 0  # the teacher has chosen something else

@@ -39,13 +39,13 @@ class Item:
 
     @property
     def title(self) -> str:
-        """Without parsing the file, so that a list of them is quick."""
+        """The first heading. The file is not parsed, so that a list of titles is quick."""
         found = _TITLE.search(tidied(self.text))
         return found[1].strip() if found else self.id
 
     @property
     def has_question(self) -> bool:
-        """Without parsing the file. A tour has none, and so earns no mark."""
+        """Found without parsing the file. A tour has no question, and so earns no mark."""
         titles = "|".join(re.escape(say(lang, "course.section.question")) for lang in LANGUAGES)
         return bool(re.search(rf"(?im)^## +[*_]*({titles})[*_:： #]*$", tidied(self.text)))
 

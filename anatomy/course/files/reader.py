@@ -130,7 +130,7 @@ def _scenes(sections: Sequence[Section], top: SettingsBlock) -> dict[str, SceneS
 
 
 def _question(sections: list[Section], top: SettingsBlock) -> Question | None:
-    """Also takes the choices and the solution out of the section's body."""
+    """Reads the question, and takes its choices and solution out of its section's body."""
     for place, section in enumerate(sections):
         if section.role != "question":
             continue

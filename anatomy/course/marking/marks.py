@@ -117,7 +117,7 @@ def notes(row: StudentRow, rows: Sequence[StudentRow], lang: Language) -> str:
 
 
 def to_csv(rows: Sequence[StudentRow], items: Sequence[Item], lang: Language) -> str:
-    """With a byte-order mark, without which Excel misreads Japanese."""
+    """The table as CSV. Without its byte-order mark, Excel would misread Japanese."""
     *titles, last = (say(lang, f"course.marks.{name}") for name in COLUMNS)
     names = [column(item) for item in items]
     lines: list[list[str | float]] = [[*titles, *_headings(items, lang), last]]

@@ -103,7 +103,7 @@ def extend(design: Design, prompt: tuple[int, ...], reply: tuple[int, ...]) -> R
 
 
 def choice(design: Design, exchanges: Exchanges, place: int) -> TokenRun:
-    """For a token of the last reply."""
+    """The run that chose the token at `place` in the last reply."""
     model, reply = model_of(design), exchanges[-1].reply
     setup = Setup(design, _prompt(model, exchanges), generated=reply[:place], sampling=GREEDY)
     run, token = run_of(setup), reply[place]

@@ -143,7 +143,7 @@ class Drawing:
         return self.part(step, name, outline, written if width >= 9 else None)
 
     def pills(self, steps: Sequence[Entry], x: float, width: int = 13) -> tuple[Markup, float]:
-        """Also where they end."""
+        """A pill for each step, and the x at which the row of them ends."""
         drawn = []
         for step in steps:
             name = self.say("stage.norm") if stages.is_norm(step) else stages.local(step.name)

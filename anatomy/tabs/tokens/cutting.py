@@ -51,7 +51,7 @@ def cut(tokenizer: preset.Tokenizer, text: str) -> Cut:
 
 
 def cut_by(design: Design, text: str) -> Cut:
-    """By a checkpoint of which there may be only the tokenizer."""
+    """Cuts a text with a checkpoint's tokenizer. The checkpoint's other files are not needed."""
     return cut(_tokenizer(design.preset), text)
 
 

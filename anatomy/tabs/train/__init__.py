@@ -20,7 +20,7 @@ from anatomy.training.shapes import sizes_of
 
 @dataclass(frozen=True)
 class Present:
-    """The model on show."""
+    """The sizes and attention of the model on show."""
 
     sizes: ModelSizes
     attention: tuple[overview.Layer, ...]

@@ -43,7 +43,7 @@ def _wholes(keys: Mapping[str, str], names: Mapping[str, str]) -> dict[str, Any]
 
 
 def _usual_task(about: About) -> str:
-    """The one that is nearest to the model on show."""
+    """The built-in task that best suits the model on show."""
     if about.family == "encoder-decoder":
         return "translation"
     words = about.vocabulary

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from anatomy.numerics.matmul import HAS_BLAS
+from anatomy.trace.nodes import Shape
 from anatomy.training.replay.tape import Tape
-from anatomy.training.replay.views import ArrayView, Buffer, Sizes, laid_out, loops, shared, strided
+from anatomy.training.replay.views import ArrayView, Buffer, laid_out, loops, shared, strided
 
 Labelled = tuple[ArrayView, Sequence[int]]  # a label for each axis after the batch, as in einsum
 
@@ -49,16 +50,16 @@ class Operations:
         return view if view.buffer.dtype == dtype else self.each(_copy, view, dtype=dtype)
 
     def along(
-        self, function: Any, view: ArrayView, axis: Any, shape: Sizes, dtype: np.dtype
+        self, function: Any, view: ArrayView, axis: Any, shape: Shape, dtype: np.dtype
     ) -> ArrayView:
         """`function(view, axis)`, such as a maximum or a sorting."""
         out = laid_out(shape, range(len(shape)), dtype)
         return out._replace(buffer=self.tape.call(function, view, axis, out=out))
 
     def text_by_text(
-        self, function: Callable[..., Any], args: Sequence[ArrayView], shape: Sizes, dtype: np.dtype
+        self, function: Callable[..., Any], args: Sequence[ArrayView], shape: Shape, dtype: np.dtype
     ) -> ArrayView:
-        """For the rare node that has no quicker form."""
+        """Calls `function` once for each text, for the rare node that has no batched form."""
         out = laid_out((self.batch, *shape), range(len(shape) + 1), dtype)
         return out._replace(buffer=self.tape.call(_text_by_text, function, *args, out=out))
 
@@ -181,7 +182,7 @@ def _product_order(views: Sequence[ArrayView]) -> list[int]:
     return sorted(_memory_order(views), key=rank)
 
 
-def _spread(view: ArrayView, axes: Sequence[int], shape: Sizes) -> ArrayView:
+def _spread(view: ArrayView, axes: Sequence[int], shape: Shape) -> ArrayView:
     """A view whose axes after the batch run along these axes of `shape`."""
     strides = [0] * len(shape)
     for axis, stride in zip((0, *axes), view.strides, strict=True):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-Sizes = tuple[int, ...]
+from anatomy.trace.nodes import Shape
 
 
 @dataclass(eq=False, slots=True)
@@ -22,8 +22,8 @@ class ArrayView(NamedTuple):
     """Strides count cells. An axis along which nothing changes has the stride 0."""
 
     buffer: Buffer
-    shape: Sizes
-    strides: Sizes
+    shape: Shape
+    strides: Shape
     offset: int = 0
 
     def array(self, memory: np.ndarray | None = None) -> np.ndarray:
@@ -32,13 +32,13 @@ class ArrayView(NamedTuple):
         memory = self.buffer.memory if memory is None else memory
         return np.ndarray(self.shape, dtype, memory, self.offset * size, strides)
 
-    def on(self, shape: Sizes, strides: Sequence[int]) -> "ArrayView":
+    def on(self, shape: Shape, strides: Sequence[int]) -> "ArrayView":
         return ArrayView(self.buffer, shape, tuple(strides), self.offset)
 
     def axes(self, chosen: Sequence[int]) -> "ArrayView":
         return self.on(tuple(self.shape[k] for k in chosen), [self.strides[k] for k in chosen])
 
-    def broadcast(self, shape: Sizes) -> "ArrayView":
+    def broadcast(self, shape: Shape) -> "ArrayView":
         """As numpy broadcasts, but behind the batch axis."""
         first, *rest = self.strides
         return self.on(shape, [first, *[0] * (len(shape) - len(self.shape)), *rest])
@@ -58,7 +58,7 @@ class ArrayView(NamedTuple):
         return total
 
 
-def laid_out(shape: Sizes, order: Sequence[int], dtype: np.dtype) -> ArrayView:
+def laid_out(shape: Shape, order: Sequence[int], dtype: np.dtype) -> ArrayView:
     """A new array that changes along the axes of `order`, innermost first, and along no others."""
     strides, size = [0] * len(shape), 1
     for axis in order:

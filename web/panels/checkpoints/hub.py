@@ -112,7 +112,7 @@ async def download(offer: Offer, progress: Callable[[int], None]) -> Files:
 
 
 async def _chat_files(offer: Offer) -> Files:
-    """Those that the checkpoint has. They are too small to count in its size, or to resume."""
+    """Downloads any chat files. They are too small to count in the offer's size, or to resume."""
     small = Offer(offer.name, offer.revision)
     for file in files.FOR_CHAT:
         try:

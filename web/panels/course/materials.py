@@ -73,7 +73,7 @@ async def evaluate(item: Item, seed: str, state: State) -> EvaluatedLesson:
 
 
 async def earned(candidates: Iterable[Item], progress: Progress, state: State) -> list[Item]:
-    """Those with a mark in any edition. The model runs only for a record that is unsure."""
+    """The items answered rightly in any edition. The model runs only for an unsure record."""
     found = []
     for item in candidates:
         record = records.kept(progress, item)

@@ -54,7 +54,7 @@ def _write(key: str, progress: Progress) -> None:
 
 
 def others() -> dict[str, Progress]:
-    """By their keys in storage, the answers in this browser that are not the ones in use."""
+    """Every progress in this browser but the one in use, by its key in storage."""
     found = {}
     for key in (*persistence.keys(_PROGRESS), *persistence.keys(_ASIDE)):
         with suppress(FormatError):  # a later release's

@@ -28,7 +28,7 @@ def own_page() -> str:
 
 
 def _url(scene: Scene) -> str:
-    """Of the model that ran. Lessons and code that was typed but not run stay private."""
+    """The embed's address. Lessons, and code that was typed but not run, stay private."""
     state, design = scene.state, scene.state.setup.design
     if design.is_checkpoint and hub_ids.find(design.preset) != design.preset:
         raise FormatError("embed.error.folder")

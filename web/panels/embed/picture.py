@@ -25,7 +25,7 @@ async def on_picture(_: Any) -> None:
 
 
 def _svg(board: Any) -> str:
-    """With room to spare, because the size of the result is not known until it is drawn."""
+    """The board as an SVG with room to spare, since its size is not known until it is drawn."""
     room = max(board.clientWidth, _NARROWEST)
     widest = max((line.scrollWidth for line in board.querySelectorAll(".board-math")), default=0)
     xml = dom.window.XMLSerializer.new().serializeToString(board)

@@ -33,7 +33,7 @@ def session(found: Forecast, view: View) -> GenerateSession:
 
 
 def _seed() -> int:
-    """That of the state on its way to the screen, since one may have just been typed."""
+    """The seed of the state on its way to the screen, since one may have just been typed."""
     view = View(page.wanted.setup, page.shown().outline, page.state.lang, page.wanted.extra)
     return settings.seed_of(usable("generate", view)[0].keys)
 
