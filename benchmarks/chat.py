@@ -43,11 +43,11 @@ OPEN = """async (selector) => {
 }""".replace("SETTLE", SETTLE)
 PRODUCTS = """async (config) => {
     START_PYODIDE
-    return pyodide.pyimport("chat_products").milliseconds(config, 40);
+    return pyodide.pyimport("chat_products").milliseconds(config, 40).toJs();
 }""".replace("START_PYODIDE", START_PYODIDE)
 
 
-def bare_products(browser, model: Path) -> float:
+def bare_products(browser, model: Path) -> list[float]:
     with tempfile.TemporaryDirectory() as scratch, Host(scratch) as host:
         lay_out_pyodide(Path(scratch), Path(__file__).with_stem("chat_products"))
         page = new_page(browser, host)
@@ -58,7 +58,7 @@ def bare_products(browser, model: Path) -> float:
 
 
 def rows(browser, model: Path) -> Iterator[Row]:
-    bare, stored = bare_products(browser, model), load_checkpoint(model).weights
+    bares, stored = bare_products(browser, model), load_checkpoint(model).weights
     weights = sum(array.nbytes for name, array in stored.items() if not name.endswith("W_U"))
     with built_site() as folder, site_with_hub(folder, {SUGGESTED: model}) as (host, hub):
         page = new_page(browser, host, origins=hub.origins, service_workers="allow")
@@ -81,9 +81,10 @@ def rows(browser, model: Path) -> Iterator[Row]:
             prompt = page.locator("#chat-sequence span").count() - len(times)
             yield Row(f"The first token, after {prompt} tokens", f"{times[0]:,.0f} ms")
             each = float(np.median(np.diff(times)))
-            measured = f"{each:.0f} ms against {bare:.0f} ms: {each / bare:.2f}x"
             what = f"A further token (median of {len(times) - 1}), against its bare products"
-            yield Row(what, measured, "at most 1.5x", each <= 1.5 * bare)
+            for way, bare in zip(("the kernel", "einsum"), bares, strict=True):
+                measured = f"{each:.0f} ms against {bare:.0f} ms: {each / bare:.2f}x"
+                yield Row(f"{what} by {way}", measured, "at most 1.5x", each <= 1.5 * bare)
         yield memory("after both replies")
 
         took = page.evaluate(OPEN, ".chat-assistant [data-turn='1'][data-place='5']")

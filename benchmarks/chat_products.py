@@ -2,20 +2,26 @@
 
 import statistics
 import time
+from collections.abc import Callable
 
 import numpy as np
 
 from anatomy.checkpoints.architectures import read_plan
+from anatomy.checkpoints.browser import kernel
 
 
-def milliseconds(config: str, rounds: int) -> float:
+def milliseconds(config: str, rounds: int) -> list[float]:
+    """By the kernel that the page uses, and by numpy's quickest way."""
     sources = read_plan(config.encode()).sources.values()
     matrices = [np.full(each.shape, 0.01, np.float32) for each in sources if each.transposed]
     rows = [np.ones((1, matrix.shape[1]), np.float32) for matrix in matrices]
-    times = []
-    for _ in range(rounds):
+    products = [np.empty((1, len(matrix)), np.float32) for matrix in matrices]
+
+    def timed(multiply: Callable[..., object]) -> float:
         start = time.perf_counter()
-        for row, matrix in zip(rows, matrices, strict=True):
-            np.einsum("ik,jk->ij", row, matrix)
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
+        for arrays in zip(rows, matrices, products, strict=True):
+            multiply(*arrays)
+        return 1000 * (time.perf_counter() - start)
+
+    ways = kernel, lambda row, matrix, product: np.einsum("ik,jk->ij", row, matrix, out=product)
+    return [statistics.median(timed(way) for _ in range(rounds)) for way in ways]

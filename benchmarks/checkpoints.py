@@ -9,8 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from anatomy.checkpoints import files, load_checkpoint
-from anatomy.site import tools
-from anatomy.site.scripts import scripts
 from benchmarks.checkpoints_onnx import export
 from benchmarks.harness import PEAK, SETTLE, Row, report
 from benchmarks.side_by_side import START_PYODIDE, lay_out_pyodide, npm_packages
@@ -31,9 +29,6 @@ ACTS = {
 
 START = """async ([folder, names]) => {
     START_PYODIDE
-    for (const name of ["tokenizers", "matmul"]) {
-        pyodide.registerJsModule(`js_${name}`, { ...(await import(`./modules/${name}.js`)) });
-    }
     pyodide.FS.mkdirTree(folder);
     for (const name of names) {
         pyodide.FS.writeFile(`${folder}/${name}`, await bytes(name), { canOwn: true });
@@ -101,7 +96,6 @@ def lay_out(folder: Path, model: Path) -> list[str]:
     """A page with this package and onnxruntime-web, and the model's files."""
     lay_out_pyodide(folder, Path(__file__).with_stem("checkpoints_passes"))
     shutil.copytree(npm_packages(ONNXRUNTIME) / "onnxruntime-web/dist", folder / "ort")
-    tools.write_tree(folder, scripts())
     (folder / "model.onnx").write_bytes(export(load_checkpoint(model)))
     names = [files.CONFIG, files.TOKENIZER, files.WEIGHTS]
     for name in names:

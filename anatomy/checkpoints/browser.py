@@ -19,13 +19,13 @@ def _address(array: np.ndarray) -> int:
     return int(array.__array_interface__["data"][0])
 
 
-def _kernel(x: np.ndarray, columns: np.ndarray, product: np.ndarray) -> None:
+def kernel(x: np.ndarray, columns: np.ndarray, product: np.ndarray) -> None:
     _multiply(_address(x), _address(columns), _address(product), *product.shape, x.shape[1])
 
 
 _scratch = np.empty(SCRATCH_CELLS, np.float32)
 _multiply = multiplier(pyodide_js._module.memory, _address(_scratch))
-matmul.kernel = _kernel
+matmul.kernel = kernel
 
 
 def locate(name: str | Path) -> Callable[[str], Path | None]:
