@@ -151,7 +151,7 @@ def test_a_version_1_progress_file_is_read_and_written_back():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b'{"format": "transformer-anatomy-progress", "version": 3}', "later release"),
+        (b'{"format": "transformer-anatomy-progress", "version": 4}', "later release"),
         (b'{"format": "transformer-anatomy-progress", "vers', "damaged"),
         (b"[" * 100_000, "damaged"),
         (b" " * 1_000_001, "larger than 1 MB"),

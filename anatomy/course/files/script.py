@@ -34,6 +34,7 @@ class SceneSettings:
     sampling: Sampling = field(default_factory=Sampling)
     example: str | None = None
     sets: tuple[Rule, ...] = ()
+    patches: tuple[Rule, ...] = ()
     show: Rule | None = None
     view: str = ""
     view_keys: dict[str, str] = field(default_factory=dict)
@@ -110,6 +111,11 @@ class Read:
         sides = zip(a.start, a.stop, b.start, b.stop, strict=True)
         is_same = (self.scene, a.step) == (other.scene, b.step)
         return is_same and all(max(s, t) < min(e, f) for s, e, t, f in sides)
+
+
+def is_inside(a: Region, b: Region) -> bool:
+    sides = zip(b.start, a.start, a.stop, b.stop, strict=True)
+    return a.step == b.step and all(p <= q and r <= s for p, q, r, s in sides)
 
 
 @dataclass(frozen=True)

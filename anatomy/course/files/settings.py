@@ -21,6 +21,7 @@ VIEW_KEYS = tabs.KEYS
 # Quotation marks mean something in a prompt and in an expression.
 _VERBATIM = ("text", "target", "let", "pick", "require", "answer", "passes", "slip")
 _LINE = re.compile(r"(\w+)(?:[ \u3000]+([\w-]+))?\s*[:：](.*)")
+_VIEW_KEY = re.compile(r"""\s+([a-z_]+)\s*[=＝](\s*(?:"[^"]*"|“[^”]*”|「[^」]*」))?""")
 _PRESET = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 
@@ -94,6 +95,7 @@ def scene(block: SettingsBlock, parent: str | None) -> SceneSettings:
         ),
         example=block.value("example", str),
         sets=block.all("set"),
+        patches=block.all("patch"),
         show=block.one("show"),
         view=view,
         view_keys=view_keys,
@@ -141,9 +143,13 @@ def _preset(text: str) -> str:
 
 
 def _view(text: str) -> tuple[str, dict[str, str]]:
-    name, *pairs = text.split() or [""]
-    keys = (pair.partition("=") for pair in pairs)
-    return one_of(tuple(tabs.TABS))(name), {one_of(VIEW_KEYS)(key): value for key, _, value in keys}
+    """A key's value may have spaces, and ends at the next key that is not in quotation marks."""
+    name, *pairs = _VIEW_KEY.split(text)
+    found = {}
+    for key, quoted, rest in zip(pairs[::3], pairs[1::3], pairs[2::3], strict=True):
+        value = ((quoted or "") + rest).strip()
+        found[one_of(VIEW_KEYS)(key)] = value[1:-1] if quoted and not rest else value
+    return one_of(tuple(tabs.TABS))(name), found
 
 
 def _digits(text: str) -> int:

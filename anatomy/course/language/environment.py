@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from anatomy.core.types import Design, Setup
 from anatomy.course.files.script import HOME, ORIGINAL, Read, Rule, Script
 from anatomy.course.language.values import Places, Ruler, Value, as_numbers, as_places, numbers
 from anatomy.runtime.run import Run
+
+if TYPE_CHECKING:
+    from anatomy.runtime.experiments.effects import Effects
 
 RunOf = Callable[[Setup], Run]
 
@@ -30,6 +34,7 @@ class Environment:
     runs: dict[Setup, Run] = field(default_factory=dict)
     named: dict[tuple[str, Setup], tuple[Value, list[Read]]] = field(default_factory=dict)
     rulers: dict[object, Ruler] = field(default_factory=dict)
+    effects: dict[object, "Effects"] = field(default_factory=dict)
     spent: dict[str, int] = field(default_factory=lambda: dict.fromkeys(LIMITS, 0))
 
     def spend(self, what: str, amount: int = 1) -> None:
@@ -47,9 +52,13 @@ class Environment:
         flat = np.concatenate([each.array.ravel() for each in given])
         return numbers(flat, is_whole=all(each.is_whole for each in given))
 
+    def can_run(self, setup: Setup) -> bool:
+        """A checkpoint runs only once the reader has opened it."""
+        return not setup.design.is_checkpoint or setup.design.preset == self.base.design.preset
+
     def run(self, setup: Setup) -> Run:
         if setup not in self.runs:
-            if setup.design.is_checkpoint and setup.design.preset != self.base.design.preset:
+            if not self.can_run(setup):
                 raise FormatError("course.error.not_loaded", preset=setup.design.preset)
             self.spend("runs")
             self.runs[setup] = self.run_of(setup)
@@ -60,7 +69,7 @@ class Environment:
         return next((rule for rule in rules if rule.name == name), None)
 
     def unedited(self, name: str, parent: Callable[[str], Setup]) -> Setup:
-        """A scene's setup, before its example edit and its `set` lines are applied."""
+        """A scene's setup, before its example edit and its `set` and `patch` lines are applied."""
         scene = self.script.scenes.get(HOME if name == ORIGINAL else name)
         if scene is None:
             raise FormatError("course.error.scene", name=name)

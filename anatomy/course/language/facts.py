@@ -20,7 +20,7 @@ def reading(env: Environment, lang: Language) -> Reading:
     for name, scene in script.scenes.items():
         try:
             stops[name] = Stop(setup_of(env, name), None)
-            if scene.show and _can_run(env, stops[name]):
+            if scene.show and env.can_run(stops[name].setup):
                 stops[name] = replace(stops[name], show=_shown(env, scene.show.text, name).region)
         except AnatomyError as error:
             is_show = scene.show is not None and name in stops
@@ -31,11 +31,6 @@ def reading(env: Environment, lang: Language) -> Reading:
         key = key_of(env, script.question, lang, problems)
     facts = tuple(_fact(env, span, key, lang) for span in script.spans.get(env.home, ()))
     return Reading(facts, stops, key, tuple(problems))
-
-
-def _can_run(env: Environment, stop: Stop) -> bool:
-    design = stop.setup.design
-    return not design.is_checkpoint or design.preset == env.base.design.preset
 
 
 def _shown(env: Environment, source: str, scene: str) -> Read:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -12,7 +12,11 @@ from anatomy.core.types import Index, Region, Setup
 from anatomy.course.language.environment import Environment
 from anatomy.course.language.syntax import Expression
 from anatomy.course.language.values import Numbers, Places, Ruler, Value, as_whole
+from anatomy.runtime.cells import Key
 from anatomy.runtime.passes import holding
+from anatomy.runtime.run import Run
+
+_OPEN = Expression("word")  # the end of a range that gives none
 
 # Evaluates one index along a ruler, where it may be at most the given number.
 Locate = Callable[[Expression, Ruler, int], int]
@@ -25,19 +29,32 @@ def of_run(
         name = LOSS
     run = holding(env.run(setup), name)
     name = resolve(name, [*run.steps, *run.model.preset.weights])
-    array = run[name]
-
-    def ruler(axis: int, lead: Index) -> Ruler:
-        key = (run, name, axis, lead)
-        if key not in env.rulers:
-            labels = cache(lambda lang: run.labels(name, axis, lang, lead))
-            preset = setup.design.preset
-            whose = cache(lambda: f"{preset} {run.tokens} {run.axes(name)[axis].meaning}")
-            env.rulers[key] = Ruler(range(array.shape[axis]), labels, whose)
-        return env.rulers[key]
-
-    value, box = _select(Numbers(array, ()), ruler, indices, locate)
+    ruler = partial(ruler_of, env, setup, run, name)
+    value, box = _select(Numbers(run[name], ()), ruler, indices, locate)
     return value, Region(name, tuple(r.start for r in box), tuple(r.stop for r in box))
+
+
+def ruler_of(env: Environment, setup: Setup, run: Run, name: str, axis: int, lead: Index) -> Ruler:
+    key = (run, name, axis, lead)
+    if key not in env.rulers:
+        labels = cache(lambda lang: run.labels(name, axis, lang, lead))
+        preset = setup.design.preset
+        whose = cache(lambda: f"{preset} {run.tokens} {run.axes(name)[axis].meaning}")
+        env.rulers[key] = Ruler(range(run.shape(name)[axis]), labels, whose)
+    return env.rulers[key]
+
+
+def of_first_axes(
+    env: Environment, setup: Setup, name: str, indices: Sequence[Expression], locate: Locate
+) -> tuple[Region, Key]:
+    """Axes that are left out are taken whole. In the key, a range with no end stays open."""
+    missing = len(env.run(setup).shape(name)) - len(indices)
+    indices = (*indices, *[Expression("range", "", (_OPEN, _OPEN))] * missing)
+    region = of_run(env, setup, name, indices, locate)[1]
+    return region, tuple(
+        slice(start, None if index.parts[1] == _OPEN else stop) if index.kind == "range" else start
+        for index, start, stop in zip(indices, region.start, region.stop, strict=True)
+    )
 
 
 def of_numbers(given: Numbers, indices: Sequence[Expression], locate: Locate) -> Numbers:
@@ -77,9 +94,9 @@ def _select(
             box.append(range(at, at + 1))
             taken.append(at)
             continue
-        ends = indices[axis].parts if indices else (Expression("word"), Expression("word"))
+        ends = indices[axis].parts if indices else (_OPEN, _OPEN)
         start, stop = (
-            default if end == Expression("word") else locate(end, along, size)
+            default if end == _OPEN else locate(end, along, size)
             for end, default in zip(ends, (0, size), strict=True)
         )
         if start >= stop:

@@ -1,6 +1,5 @@
 """Interprets a lesson's expressions on the runs of its scenes."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,9 +8,9 @@ import numpy as np
 
 from anatomy.core.catalogue import DEFAULT_LANGUAGE
 from anatomy.core.errors import FormatError
-from anatomy.core.types import Setup, WeightEdit
-from anatomy.course.files.script import HOME, ORIGINAL, Read, Rule
-from anatomy.course.language import indexing, model_functions
+from anatomy.core.types import Region, Setup
+from anatomy.course.files.script import ORIGINAL, Read, Rule
+from anatomy.course.language import experiments, indexing, model_functions, scene_edits
 from anatomy.course.language.environment import Environment
 from anatomy.course.language.functions import FUNCTIONS
 from anatomy.course.language.syntax import Expression, parse
@@ -27,9 +26,12 @@ from anatomy.course.language.values import (
     printed,
     word,
 )
+from anatomy.runtime.cells import Key
 from anatomy.runtime.run import Run
 
 DEEPEST = 80
+
+_OF_MODEL = model_functions.FUNCTIONS | experiments.FUNCTIONS
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,28 @@ class Evaluation:
     def run(self) -> Run:
         return self.env.run(self.current)
 
+    def setup_of(self, scene: str) -> Setup:
+        return setup_of(self.env, scene)
+
+    def value(self, node: Expression, setup: Setup | None = None) -> Value:
+        """On another setup, what it reads is not recorded."""
+        return _value(node, replace(self, setup=setup, reads=[]) if setup else self)
+
+    def cells(self, node: Expression) -> tuple[Region, Key]:
+        """The cells that a step's name and its first indices stand for."""
+        if node.kind == "name" and (rule := self.env.rule(node.text)) and is_cells(node, self.env):
+            return self.cells(parse(rule.text))
+        whole, *indices = node.parts if node.kind == "index" else (node,)
+        if not _is_array(whole, self.env):
+            raise FormatError("course.error.not_cells")
+        return indexing.of_first_axes(self.env, self.current, whole.text, indices, self.position)
+
+    def position(self, node: Expression, ruler: Ruler, most: int) -> int:
+        # What an index reads is not what the expression is about.
+        inner = replace(self, reads=[])
+        value = word(node.text) if _is_array(node, self.env) else _value(node, inner)
+        return indexing.position(self.env, value, ruler, most)
+
 
 def evaluate(env: Environment, source: str, scene: str) -> tuple[Value, list[Read]]:
     scope = Evaluation(env, scene)
@@ -60,42 +84,22 @@ def evaluate(env: Environment, source: str, scene: str) -> tuple[Value, list[Rea
 def setup_of(env: Environment, name: str) -> Setup:
     if name == env.home:
         return env.base
+    if name not in env.setups and name == ORIGINAL and env.home:
+        # No scene that its own lines read may follow the page.
+        env.setups[name] = setup_of(replace(env, home="", setups={}), name)
     if name not in env.setups:
         setup = env.unedited(name, partial(setup_of, env))
-        env.setups[name] = setup  # what the scene's own `set` lines read
+        env.setups[name] = setup  # what the scene's own lines read
         try:
-            env.setups[name] = _edited(env, name, setup)
+            env.setups[name] = scene_edits.applied(env, name, setup, partial(_scope, env, name))
         except Exception:
             del env.setups[name]
             raise
     return env.setups[name]
 
 
-def _edited(env: Environment, name: str, setup: Setup) -> Setup:
-    scene = env.script.scenes[HOME if name == ORIGINAL else name]
-    if scene.example is not None:
-        setup = env.with_example(scene.example, setup)
-    edits = {(edit.cell, edit.places): edit for edit in setup.design.weight_edits}
-    for rule in scene.sets:
-        edit = _weight_edit(rule, Evaluation(env, name, setup=setup))
-        edits[edit.cell, None] = edit
-    return replace(setup, design=replace(setup.design, weight_edits=tuple(edits.values())))
-
-
-def _weight_edit(rule: Rule, scope: Evaluation) -> WeightEdit:
-    node = parse(re.sub(r"\]\s*[=＝]", "] ==", rule.text, count=1))
-    if node.text != "==" or not is_cells(node.parts[0], scope.env):
-        raise FormatError("course.error.set")
-    value = as_numbers(_value(node.parts[1], scope)).array
-    _value(node.parts[0], scope)
-    cell = scope.reads[-1].cell
-    if (
-        not (cell and cell.step in scope.run.model.preset.weights)
-        or value.ndim
-        or not np.isfinite(value)
-    ):
-        raise FormatError("course.error.set")
-    return WeightEdit(cell, float(value))
+def _scope(env: Environment, scene: str, setup: Setup) -> Evaluation:
+    return Evaluation(env, scene, setup=setup)
 
 
 def is_cells(node: Expression, env: Environment) -> bool:
@@ -170,34 +174,24 @@ def _index(node: Expression, scope: Evaluation) -> Value:
     if _is_array(whole, scope.env):
         return _cells(whole.text, indices, node.text, scope)
     given = as_numbers(_value(whole, scope))
-    return indexing.of_numbers(given, indices, partial(_position, scope))
+    return indexing.of_numbers(given, indices, scope.position)
 
 
 def _cells(name: str, indices: Sequence[Expression], source: str, scope: Evaluation) -> Numbers:
-    value, region = indexing.of_run(
-        scope.env, scope.current, name, indices, partial(_position, scope)
-    )
+    value, region = indexing.of_run(scope.env, scope.current, name, indices, scope.position)
     text = "" if value.array.ndim else printed(value, DEFAULT_LANGUAGE)
     scope.reads.append(Read(scope.scene, region, source, text))
     return value
 
 
-def _position(scope: Evaluation, node: Expression, ruler: Ruler, most: int) -> int:
-    # What an index reads is not what the expression is about.
-    inner = replace(scope, reads=[])
-    value = word(node.text) if _is_array(node, scope.env) else _value(node, inner)
-    return indexing.position(scope.env, value, ruler, most)
-
-
 def _call(node: Expression, scope: Evaluation) -> Value:
-    if node.text not in FUNCTIONS and node.text not in model_functions.FUNCTIONS:
+    if node.text not in FUNCTIONS and node.text not in _OF_MODEL:
         raise FormatError("course.error.function", name=node.text)
     try:
-        if node.text in model_functions.FUNCTIONS:
-            value_of = partial(_elsewhere, scope)
-            return model_functions.FUNCTIONS[node.text](
-                scope.env, scope.current, value_of, *node.parts
-            )
+        if node.text in _OF_MODEL:
+            plain = [part for part in node.parts if part.kind != "keyword"]
+            named = {part.text: part.parts[0] for part in node.parts if part.kind == "keyword"}
+            return _OF_MODEL[node.text](scope, *plain, **named)
         values = [_value(part, scope) for part in node.parts]
         result = FUNCTIONS[node.text](*values)
     except (TypeError, ValueError, OverflowError) as error:
@@ -216,11 +210,6 @@ def _chain(node: Expression, scope: Evaluation) -> Value:
         Expression("call", "and", (first, replace(node, parts=tuple(rest)))) if rest else first,
         scope,
     )
-
-
-def _elsewhere(scope: Evaluation, node: Expression, setup: Setup) -> Value:
-    """Evaluates on a given setup. Reads are recorded only if it is the current one."""
-    return _value(node, scope if setup is scope.current else replace(scope, setup=setup, reads=[]))
 
 
 _KINDS: dict[str, Callable[[Expression, Evaluation], Value]] = {

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
       (?P<number>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?![\w.∂]))
     | (?P<name>∂?\w+(?:\.∂?\w+)*(?:\#\d{1,3})?)
     | (?P<word>"[^"]*"|'[^']*')
-    | (?P<sign>[=!<>]=|[-+*/^<>()\[\],:@=])
+    | (?P<sign>[=!<>+]=|[-+*/^<>()\[\],:@=])
     )""",
     re.VERBOSE,
 )
@@ -41,12 +41,27 @@ class Expression:
 
 @lru_cache(maxsize=2048)
 def parse(source: str) -> Expression:
-    if len(source) > LONGEST:
-        raise FormatError("course.error.long_expression", limit=LONGEST)
-    parser = _Parser(unicodedata.normalize("NFKC", source).translate(_AS_TYPED).strip())
+    parser = _parser(source)
     tree = parser.expression(0)
     parser.expect("")
     return tree
+
+
+def parse_assignment(source: str) -> tuple[Expression, str, Expression]:
+    """The target, the sign and the value of `a = b`. The sign is "" if there is none."""
+    parser = _parser(source)
+    target = parser.operand()
+    if parser.text not in ("=", "==", "+="):
+        return target, "", target
+    sign, value = parser.take(), parser.expression(0)
+    parser.expect("")
+    return target, sign.replace("==", "="), value
+
+
+def _parser(source: str) -> "_Parser":
+    if len(source) > LONGEST:
+        raise FormatError("course.error.long_expression", limit=LONGEST)
+    return _Parser(unicodedata.normalize("NFKC", source).translate(_AS_TYPED).strip())
 
 
 class _Parser:

@@ -109,7 +109,7 @@ def _conditions(evaluated: EvaluatedLesson, passed: tuple[bool, ...]) -> Markup:
 def _solution(evaluated: EvaluatedLesson, lang: Language) -> Markup:
     name = evaluated.script.question.solution if evaluated.script.question else None
     scene = evaluated.script.scenes.get(name or "", SceneSettings())
-    steps: list[str | Markup] = [tag("code", rule.text) for rule in scene.sets]
+    steps: list[str | Markup] = [tag("code", rule.text) for rule in (*scene.sets, *scene.patches)]
     if scene.example and name in evaluated.stops:  # so the example exists
         from anatomy.presets import examples  # few lessons need it
 

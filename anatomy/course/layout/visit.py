@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from anatomy.core.types import Cell, Design, Region, Setup
-from anatomy.course.files.script import HOME, REAL, Key, Stop
+from anatomy.course.files.script import HOME, REAL, Key, Stop, is_inside
 from anatomy.course.language.evaluated_lesson import EvaluatedLesson
 
 # At the lesson's own scene, at another of its scenes, or somewhere that it does not know.
@@ -26,11 +26,6 @@ def same_run(a: Setup, b: Setup) -> bool:
 def _prompt(setup: Setup) -> Setup:
     """The setup without generated tokens, since a lesson's numbers refer to the prompt."""
     return replace(setup, generated=())
-
-
-def _is_inside(a: Region, b: Region) -> bool:
-    sides = zip(b.start, a.start, a.stop, b.stop, strict=True)
-    return a.step == b.step and all(p <= q and r <= s for p, q, r, s in sides)
 
 
 @dataclass(frozen=True)
@@ -120,7 +115,7 @@ class Visit:
         regions = dict.fromkeys(read.region for read in reads if read.scene == scene)
         if not regions and (shown := self.stop(scene).show) and _is_line(shown):
             return (shown,)
-        return tuple(a for a in regions if not any(_is_inside(a, b) for b in regions if b != a))
+        return tuple(a for a in regions if not any(is_inside(a, b) for b in regions if b != a))
 
     def hidden(self, setup: Setup) -> tuple[Cell, ...]:
         """The cells of the page's run that would give the answer away."""

@@ -12,11 +12,11 @@ from anatomy.course.layout.prose import Context, html
 from anatomy.course.marking.records import with_definitions
 from anatomy.render.markup import Markup, join, tag
 
-_OTHER_RUNS = re.compile(r"\b(each|generate)\s*\(")
+_OTHER_RUNS = re.compile(r"\b(each|generate|head_effects|token_effects|direct|head_scores)\s*\(")
 
 
 def needs_screen(evaluated: EvaluatedLesson) -> bool:
-    """A design has to be run, and `each` and `generate` read runs that are not printed."""
+    """A design has to be run, and some functions read runs and steps that are not printed."""
     question = evaluated.script.question
     if question is None:
         return False
@@ -58,7 +58,8 @@ def _title(evaluated: EvaluatedLesson, lang: Language) -> Markup:
 
 def _question(evaluated: EvaluatedLesson, section: Section, lang: Language) -> Markup:
     context, home, key = Context.of(evaluated, lang, is_live=False), evaluated.home, evaluated.key
-    setting = " · ".join(filter(None, (home.design.preset, home.text, home.target)))
+    changes = (f"{x.cells()} {x.describe(lang)}" for x in home.design.interventions if x.is_on)
+    setting = " · ".join(filter(None, (home.design.preset, home.text, home.target, *changes)))
     pointers = (
         (piece, evaluated.facts[piece.span][1])
         for piece in walk(section.body)

@@ -10,7 +10,7 @@ from anatomy.core.json_depth import shallow
 from anatomy.core.types import Design
 
 FORMAT = "transformer-anatomy-progress"
-VERSION = 2
+VERSION = 3
 LARGEST = 1_000_000  # bytes
 MOST_TRIES = 20
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import astuple, replace
 from functools import lru_cache
 
+from anatomy.core import serialise
 from anatomy.core.catalogue import DEFAULT_LANGUAGE
 from anatomy.core.errors import FormatError, SettingError
 from anatomy.core.types import Design, Setup
@@ -32,7 +33,8 @@ def record_name(item: Item) -> str:
     edits = sorted(
         {(e.cell.step, e.cell.index): e.value + 0.0 for e in design.weight_edits}.items()
     )
-    model = design.preset_file, design.recipe, design.source, edits
+    applied = (serialise.dump(each) for each in design.interventions if each.is_on)
+    model = design.preset_file, design.recipe, design.source, edits, *applied
     asked = json.dumps([_wording(lesson), _computation(lesson.script), model])
     return f"{item.name} {hashlib.sha256(asked.encode()).hexdigest()[:10]}"
 
@@ -60,7 +62,8 @@ def with_definitions(script: Script, expressions: Iterable[str]) -> list[str]:
     defined = {let.name: let.text for let in script.lets}
     for name, scene in script.scenes.items():
         run = scene.preset, scene.text, scene.target, astuple(scene.sampling), scene.example
-        defined[name] = json.dumps([*run, *(rule.text for rule in scene.sets)], ensure_ascii=False)
+        lines = (rule.text for rule in (*scene.sets, *scene.patches))
+        defined[name] = json.dumps([*run, *lines], ensure_ascii=False)
     texts = [unicodedata.normalize("NFKC", text) for text in expressions]
     for text in texts:  # which grows
         used = [defined.pop(name) for name in re.findall(r"\w+", text) if name in defined]
