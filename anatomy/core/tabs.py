@@ -32,6 +32,7 @@ def is_small(about: About) -> bool:
 _TRAINING_KEYS = (
     "task", "by", "start", "steps", "rate", "train_seed", "d_model", "heads", "d_ff", "blocks",
 )  # fmt: skip
+_INQUIRY_KEYS = ("token", "word", "minus", "against")
 TABS = {
     tab.name: tab
     for tab in (
@@ -42,7 +43,8 @@ TABS = {
         Tab("train", "use", _TRAINING_KEYS, is_small, has_actions=True),
         Tab("masks", "main", fits=lambda about: "masked_words" in about.variants),
         Tab("experts", "main", fits=lambda about: "experts" in about.variants),
-        Tab("overview", "inside"),
+        Tab("overview", "inside", ("sort", *_INQUIRY_KEYS)),
+        Tab("effects", "inside", _INQUIRY_KEYS, has_actions=True),
         Tab("depth", "inside", ("stack", "token", "dims")),
         Tab("heads", "inside", ("layer", "token", "dims")),
         Tab("cache", "inside", ("layer", "token", "dims"), has_decoder),
@@ -56,7 +58,7 @@ TABS = {
 }
 KEYS = tuple(dict.fromkeys(key for tab in TABS.values() for key in tab.keys))
 # These name a word or a part of one model, so choosing another model removes them.
-MODEL_KEYS = ("stack", "layer", "token", "dims", "a", "b", "c", "of_key", "chat", "merges")
+MODEL_KEYS = ("stack", "layer", "dims", "a", "b", "c", "of_key", "chat", "merges", *_INQUIRY_KEYS)
 
 
 def fitting(about: About) -> list[Tab]:

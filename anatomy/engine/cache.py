@@ -1,8 +1,10 @@
 """Keeps the last few models and runs, so that every request can name its whole setup."""
 
 import gc
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any, TypeVar
 
 from anatomy.core.errors import PresetError
 from anatomy.core.intervention import check_interventions
@@ -12,15 +14,28 @@ from anatomy.presets.preset import Preset
 from anatomy.runtime.model import Model
 from anatomy.runtime.run import Run
 
+T = TypeVar("T")
+
 _KEPT_RUNS = 6
 _KEPT_CHECKPOINT_RUNS = 2  # what is on screen and a baseline; each holds tens of megabytes
 _LONG_RUN = 64  # tokens: such a run holds hundreds, and makes way for its model's next
 
 _runs: dict[Setup, Run] = {}  # the most recently used is last
 _checkpoints: dict[str, Preset] = {}  # at most one
+_kept: dict[str, tuple[object, Any]] = {}
+
+
+def kept(name: str, key: object, make: Callable[[], T]) -> T:
+    """The last thing made under a name, while its key is the same. It may hold runs."""
+    if name not in _kept or _kept[name][0] != key:
+        _kept.pop(name, None)
+        _kept[name] = key, make()
+    value: T = _kept[name][1]
+    return value
 
 
 def forget() -> None:
+    _kept.clear()
     _runs.clear()
     _checkpoints.clear()
     model_of.cache_clear()
@@ -89,6 +104,7 @@ def _new_run(setup: Setup) -> Run:
         for old in [old for old in _runs if old.design == setup.design]:
             if len(_runs[old].tokens) > _LONG_RUN:
                 del _runs[old]
+                _kept.clear()
     if earlier:
         return model.resampled(earlier, setup.sampling)
     text = setup.text or ""

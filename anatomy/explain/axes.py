@@ -22,7 +22,7 @@ from anatomy.explain.formula import Formulas
 from anatomy.explain.letters import letters
 from anatomy.explain.movement import is_piecewise
 from anatomy.trace.graph import last_write
-from anatomy.trace.nodes import Elementwise, Gradient, Input, Local, Node, Step, Weight
+from anatomy.trace.nodes import Elementwise, Gradient, Input, Local, Measured, Node, Step, Weight
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Axes:
         if node not in self._followed:
             rank = len(node.shape)
             found: _Found = {}
-            if isinstance(node, Weight | Input):
+            if isinstance(node, Weight | Input | Measured):
                 known = enumerate(self._known(node) or ())
                 found = {k: _own(m, k, rank, isinstance(node, Input)) for k, m in known if m}
             elif isinstance(node, Step):

@@ -24,10 +24,11 @@ from anatomy.runtime.weight_groups import Group, arrange
 from anatomy.trace.nodes import Constant, Input, Node, Step, Weight
 from anatomy.trace.record import Change, Plain, Tracing, is_close
 from anatomy.trace.source import FILENAME, prepare
-from anatomy.trace.values import Traced, unwrap
+from anatomy.trace.values import Traced, node_of, unwrap
 
 T = TypeVar("T")
 Ids = Mapping[Stack, Sequence[int]]
+Call = Callable[..., Any]  # from the name of one of the model's functions and its arguments
 Share = Callable[[np.ndarray], Any]  # from a weight to what the program may read in its place
 
 # Up to this many weights, a whole pass takes no time, and edited code gets a copy to write to.
@@ -112,6 +113,23 @@ class Executable:
         args = tuple(arg.copy() if type(arg) is np.ndarray else arg for arg in args)
         with self._watch(plain, {}):
             return plain.run(lambda _: _function(plain, function)(*args))
+
+    def traced(self, path: str, x: Node, program: Callable[[Call, Group, Any], Any]) -> Node:
+        """Traces `program`, which is given what `call` is, the decoder's weights without any
+        blocks, and `x`. Steps that it makes are named under `path`."""
+        traced = Tracing(self._program)
+
+        def call(function: str, *args: Any) -> Any:
+            return _function(traced, function)(*args)
+
+        def drive(_: Plain) -> Node:
+            weights = self._groups(traced, np.asarray)["decoder"]
+            weights.blocks, weights.path = [], path
+            return node_of(program(call, weights, Traced(x, x.cells)))
+
+        with self._watch(traced, {}):
+            result: Node = traced.run(drive)
+        return result
 
     @cached_property
     def with_loss(self) -> "Executable":

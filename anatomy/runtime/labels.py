@@ -9,11 +9,13 @@ from anatomy.core.types import Index, Stack
 from anatomy.explain.explainer import Explainer
 from anatomy.presets import weight_axes
 from anatomy.presets.preset import Preset
-from anatomy.trace.nodes import Input, Node
+from anatomy.trace.nodes import Input, Measured, Node
 
 
 def known_axes(node: Node) -> tuple[str, ...] | None:
     """What runs along the axes of an input or a weight. Other axes are traced back to these."""
+    if isinstance(node, Measured):
+        return node.meanings
     if isinstance(node, Input):
         stack, _, name = node.name.partition(".")
         return (f"{stack}.token",) if name == "ids" else None

@@ -13,7 +13,6 @@ from anatomy.engine.cache import run_of
 from anatomy.numerics.rounding import compare
 from anatomy.render.heatmap import number
 from anatomy.render.markup import Markup, join, tag
-from anatomy.runtime.model import Model
 from anatomy.runtime.parameters import FAMOUS
 from anatomy.runtime.run import Run
 from anatomy.tabs.content import Content, View
@@ -90,7 +89,7 @@ def request(setup: Setup, chosen: Options, lang: Language) -> Cache:
         tuple(row_of(run, values, value_dims, group, place) for place in places),
         tuple(float(run[attn][head, token, place]) for place in places if has_shares),
         Shape(layers, heads, kv_heads, d_head, token + 1, run[keys].itemsize),
-        not (token and run.model.is_edited) or _stays(run, token),
+        not (token and (run.model.is_edited or run.interventions)) or _stays(run, token),
     )
 
 
@@ -104,7 +103,7 @@ def _final(run: Run, layer: str, weight: str) -> str:
 def _stays(run: Run, token: int) -> bool:
     """The control experiment: does the text cut before `token` give the same earlier vectors?"""
     ids = {**run.ids, "decoder": run.ids["decoder"][:token]}
-    shorter = Model(run.model.preset, run.model.source).run_ids(ids).output
+    shorter = run.model.plain_results(ids).vectors.cells
     earlier = run.output[:token]
     return shorter.shape == earlier.shape and compare([shorter], np.asarray(earlier))[1]
 

@@ -8,8 +8,9 @@ from typing import Any, Generic, TypeVar
 from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import AnatomyError, SettingError
 from anatomy.core.tabs import TABS
-from anatomy.core.types import Cell, Outline, Setup
+from anatomy.core.types import Board, Cell, Outline, Setup
 from anatomy.render.markup import Child, Markup, join, tag
+from anatomy.tabs.boards import Wanted
 
 Options = TypeVar("Options")
 Reply = TypeVar("Reply")
@@ -39,6 +40,8 @@ class Content(Generic[Options, Reply]):
     draw: Callable[[Reply, View], Markup]
     # Drawn above the result, and also when the request fails.
     controls: Callable[[View], Child] = lambda view: None
+    # A request like `request`, for the board of a number whose step is named `<tab>.<anything>`.
+    board: Callable[[Setup, Options, Wanted], Board] | None = None
 
 
 def content_of(name: str) -> Content[Any, Any]:

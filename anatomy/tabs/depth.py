@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from anatomy.core.catalogue import DEFAULT_LANGUAGE, Language, say
 from anatomy.core.errors import CodeError, StepError
 from anatomy.core.names import block_of
-from anatomy.core.types import Setup, Stack
+from anatomy.core.types import Board, Cell, Setup, Stack
 from anatomy.engine.cache import run_of
 from anatomy.numerics.rounding import compare
 from anatomy.render.markup import Markup, join, tag
+from anatomy.runtime.execution import Call
 from anatomy.runtime.run import Run
+from anatomy.runtime.weight_groups import Group
+from anatomy.tabs.boards import Wanted
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.controls import control_row
 from anatomy.tabs.shared.markup import caption, notice, step_link
@@ -28,7 +32,18 @@ from anatomy.tabs.shared.tokens import (
     token_selector,
 )
 from anatomy.tabs.shared.vector_table import Row, first_dim_of, scores, vectors
-from anatomy.tabs.shared.vectors import Dims, Score, Vector, best, cosines, dims_of, row_of
+from anatomy.tabs.shared.vectors import (
+    Dims,
+    Score,
+    Vector,
+    best,
+    cosines,
+    dims_of,
+    row_of,
+    short_name,
+)
+from anatomy.trace.nodes import Node
+from anatomy.trace.terms import Symbolic
 
 GUESSES = 3
 _LANDMARKS = 8  # other tokens in the plane
@@ -84,7 +99,9 @@ def follow(
     notes = []
     if stack == "encoder":
         words = run.model.preset.tokenizers[stack].vocabulary
-        guesses = [best(row, words, GUESSES) for row in cosines(run["encoder.W_E"], vectors)]
+        table = run.symbolic("encoder.W_E")
+        similar = cosines(table, table.of(Node.of("", vectors))).node.cells
+        guesses = [best(row, words, GUESSES) for row in similar]
     else:
         try:
             guesses = _predictions(run, path, vectors, token)
@@ -106,21 +123,52 @@ def _predictions(run: Run, path: list[str], vectors: np.ndarray, token: int) -> 
     """Skips the remaining blocks: the model's own `stack` with no blocks, then its `unembed`."""
     model, words = run.model, run.model.preset.tokenizers["decoder"].vocabulary
     weights = model.group("decoder", blocks=0)
-    # What `stack` does after its blocks, such as a final LayerNorm, must not happen twice.
-    inside = [n for n, step in enumerate(path) if "block" in run.entry(step).functions]
-    if not inside:
-        raise StepError("depth.error.lens")
-    count = inside[-1] + 1
+    count = _unfinished(run, path)
     finished = model.call("stack", vectors[:count], weights)
     if np.shape(finished) != vectors[:count].shape:
         raise StepError("depth.error.lens")
     logits = model.call("unembed", np.concatenate([finished, vectors[count:]]), weights)
-    if model.is_edited:
+    if model.is_edited or run.interventions:
         actual = run["decoder.logits"]
         fits = np.shape(logits) == (len(path), len(words)) and actual.shape[1:] == (len(words),)
         if not (fits and compare([logits[count - 1]], actual[token])[1]):
             raise StepError("depth.error.lens")
     return [best(row, words, GUESSES) for row in model.call("softmax", logits)]
+
+
+def _unfinished(run: Run, path: list[str]) -> int:
+    """How many stations come before what `stack` does after its blocks, such as a final norm."""
+    inside = [n for n, step in enumerate(path) if "block" in run.entry(step).functions]
+    if not inside:
+        raise StepError("depth.error.lens")
+    return inside[-1] + 1
+
+
+def board(setup: Setup, chosen: Options, wanted: Wanted) -> Board:
+    """The prediction or the cosines at the station that the cell's name starts with."""
+    run, steps = run_of(setup), []
+    path = stream(run, chosen.stack)
+    for place, station in enumerate(path):
+        own = _path_of(short_name(run, station))
+        if wanted.cell.step.rpartition(".")[0] != own:
+            continue
+        if chosen.stack == "encoder":
+            similar = cosines(run.symbolic("encoder.W_E"), run.symbolic(station).at(chosen.token))
+            steps.append(similar.as_step(f"{own}.cosine", "v"))
+        else:
+            lens = partial(_lens, place < _unfinished(run, path))
+            result = run.model.traced(own, run.symbolic(station).node, lens)
+            steps.append(Symbolic.like(result).as_step(f"{own}.prediction", "i", "v"))
+    return wanted.board(run, *steps)
+
+
+def _lens(is_unfinished: bool, call: Call, weights: Group, x: Any) -> Any:
+    x = call("stack", x, weights) if is_unfinished else x
+    return call("softmax", call("unembed", x, weights))
+
+
+def _path_of(station: str) -> str:
+    return f"depth.{station}"
 
 
 def controls(view: View) -> Markup:
@@ -133,7 +181,7 @@ def draw(depth: Depth, view: View) -> Markup:
     kind = "predicts" if depth.predicts else "nearest"
     # The last guesses are the model's own probabilities, which a question may ask for.
     asked = depth.predicts and any(block_of(cell.step) == "decoder" for cell in hidden)
-    rows = [row for station in depth.stations for row in _rows(station, asked)]
+    rows = [row for station in depth.stations for row in _rows(station, depth.predicts, asked)]
     arrivals = {station.arrival for station in depth.stations}
     return join(
         map(notice, depth.notes),
@@ -158,11 +206,13 @@ def _figure(depth: Depth, plane: Plane, lang: Language) -> Markup:
     return figure(plane, points, arrows, about, lang)
 
 
-def _rows(station: Station, asked: bool) -> Iterator[Row]:
+def _rows(station: Station, predicts: bool, asked: bool) -> Iterator[Row]:
     for added in station.added:
         yield Row([_sign("+"), step_link(added.step, added.name)], added, style="tabs-added")
     title = [_sign(_SIGNS[station.arrival]), step_link(station.vector.step, station.vector.name)]
-    guesses = "?" if asked else scores(station.guesses)
+    own = _path_of(station.vector.name)
+    row = Cell(f"{own}.prediction", station.vector.lead) if predicts else Cell(f"{own}.cosine", ())
+    guesses = "?" if asked else scores(station.guesses, row)
     yield Row(title, station.vector, guesses, f"tabs-{station.arrival}")
 
 
@@ -179,4 +229,4 @@ def _warning(depth: Depth, how: Arrival, lang: Language) -> Markup | None:
     return notice(say(lang, f"depth.{how}", steps=steps, gap=gap), "bad")
 
 
-CONTENT = Content(options, request, draw, controls)
+CONTENT = Content(options, request, draw, controls, board)

@@ -1,7 +1,7 @@
 """Compares words by their rows of the embedding table."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -9,16 +9,17 @@ import numpy as np
 
 from anatomy.core.catalogue import DEFAULT_LANGUAGE, Language, say
 from anatomy.core.errors import StepError
-from anatomy.core.types import Outline, Setup, Stack
+from anatomy.core.types import Board, Cell, Outline, Setup, Stack
 from anatomy.engine.cache import run_of
 from anatomy.numerics.rounding import compare
 from anatomy.render.heatmap import number
 from anatomy.render.markup import Markup, join, tag
 from anatomy.runtime.cells import word_id
 from anatomy.runtime.run import Run
+from anatomy.tabs.boards import Wanted
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.controls import SET, control_row, labelled
-from anatomy.tabs.shared.markup import caption, notice, table
+from anatomy.tabs.shared.markup import caption, derivable, notice, table
 from anatomy.tabs.shared.plane import Arrow, Plane, Point, figure, project
 from anatomy.tabs.shared.tokens import chosen_stack, stack_selector, tokens_of
 from anatomy.tabs.shared.vector_table import Row, first_dim_of, vectors
@@ -32,6 +33,7 @@ from anatomy.tabs.shared.vectors import (
     dims_of,
     row_of,
 )
+from anatomy.trace.nodes import Node
 
 NEAREST = 6
 _DRAWN = 3  # of each word's nearest
@@ -51,6 +53,7 @@ class Embedding:
     word: str
     vector: Vector
     nearest: tuple[Score, ...]  # without the word itself
+    cosines: str  # the step that holds its cosine with every word
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Pair:
     dot: float
     lengths: tuple[float, float]
     cosine: float
+    cell: Cell  # of the cosine
 
 
 @dataclass(frozen=True)
@@ -111,13 +115,15 @@ def explore(
     vectors = table[ids].astype(np.float64)
     if len(ids) == 3:
         vectors = np.vstack([vectors, vectors[0] - vectors[1] + vectors[2]])
-    similarity = cosines(table, vectors)
+    symbolic = run.symbolic(name)
+    similarity = cosines(symbolic, symbolic.of(Node.of("", vectors.astype(table.dtype)))).node.cells
+    steps = [f"embeddings.{stack}.cosine_{number}" for number in range(len(vectors))]
 
     found = []
-    for each, row in zip(ids, similarity, strict=False):
+    for each, row, step in zip(ids, similarity, steps, strict=False):
         others = [score for score in best(row, vocabulary, NEAREST + 1) if score.id != each]
         shown = row_of(run, name, dims, each)
-        found.append(Embedding(vocabulary[each], shown, tuple(others[:NEAREST])))
+        found.append(Embedding(vocabulary[each], shown, tuple(others[:NEAREST]), step))
     pairs = tuple(
         Pair(
             found[m].word,
@@ -125,6 +131,7 @@ def explore(
             float(vectors[m] @ vectors[n]),
             (found[m].vector.length, found[n].vector.length),
             float(similarity[m, ids[n]]),
+            Cell(steps[m], (ids[n],)),
         )
         for m, n in combinations(range(len(ids)), 2)
     )
@@ -132,7 +139,9 @@ def explore(
     if len(ids) == 3:
         formula = "{} − {} + {}".format(*(each.word for each in found))
         nearest = best(similarity[3], vocabulary, NEAREST)
-        analogy = Embedding(formula, abridge(vectors[3], dims), nearest)
+        analogy = Embedding(
+            formula, abridge(vectors[3], dims, f"embeddings.{stack}.sum"), nearest, steps[3]
+        )
     notes = () if _looks_up(run, stack) else (say(lang, "embeddings.not_looked_up", table=name),)
     near = {
         score.id: score.word
@@ -141,6 +150,23 @@ def explore(
     }
     plane = project(np.vstack([vectors, table[list(near)]]), anchored=len(ids) == 3)
     return Embeddings(dims, tuple(found), pairs, analogy, notes, plane, tuple(near.values()))
+
+
+def board(setup: Setup, chosen: Options, wanted: Wanted) -> Board:
+    run, path = run_of(setup), f"embeddings.{chosen.stack}"
+    table, tokenizer = (
+        run.symbolic(f"{chosen.stack}.W_E"),
+        run.model.preset.tokenizers[chosen.stack],
+    )
+    rows = [table.at(word_id(tokenizer, word)) for word in chosen.words if word]
+    if len(rows) == 3:
+        rows.append((rows[0] - rows[1] + rows[2]).as_step(f"{path}.sum", "d"))
+    steps = [
+        cosines(table, row).as_step(name, "v")
+        for number, row in enumerate(rows)
+        if wanted.cell.step.partition(":")[0] == (name := f"{path}.cosine_{number}")
+    ]
+    return wanted.board(run, *rows, *steps)
 
 
 def _looks_up(run: Run, stack: Stack) -> bool:
@@ -206,7 +232,11 @@ def _pairs(pairs: tuple[Pair, ...], lang: Language) -> Markup | None:
         tag(
             "tr",
             tag("th", f"{pair.first} · {pair.second}", scope="row"),
-            tag("td", number(pair.dot), class_="number"),
+            tag(
+                "td",
+                derivable(number(pair.dot), replace(pair.cell, step=f"{pair.cell.step}:dot")),
+                class_="number",
+            ),
             tag("td", _cosine(pair, lang), class_="number"),
         )
         for pair in pairs
@@ -218,7 +248,7 @@ def _cosine(pair: Pair, lang: Language) -> Markup:
     if 0 in pair.lengths:
         return join(say(lang, "embeddings.zero"))
     working = "{} / ({} × {}) = ".format(*map(number, (pair.dot, *pair.lengths)))
-    return join(tag("span", working, class_="muted"), number(pair.cosine))
+    return join(tag("span", working, class_="muted"), derivable(number(pair.cosine), pair.cell))
 
 
 def _nearest(word: Embedding, inputs: Collection[int], lang: Language) -> Markup:
@@ -228,7 +258,11 @@ def _nearest(word: Embedding, inputs: Collection[int], lang: Language) -> Markup
         tag(
             "tr",
             tag("td", score.word, [" ", mark] if score.id in inputs else None),
-            tag("td", number(score.value), class_="number"),
+            tag(
+                "td",
+                derivable(number(score.value), Cell(word.cosines, (score.id,))),
+                class_="number",
+            ),
         )
         for score in word.nearest
     )
@@ -241,4 +275,4 @@ def _verdict(analogy: Embedding, inputs: Collection[int], lang: Language) -> Mar
     return notice(say(lang, "embeddings.is_input", sum=analogy.word, word=analogy.nearest[0].word))
 
 
-CONTENT = Content(options, request, draw, controls)
+CONTENT = Content(options, request, draw, controls, board)

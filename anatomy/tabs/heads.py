@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from anatomy.core.catalogue import DEFAULT_LANGUAGE, Language, say
 from anatomy.core.errors import StepError
 from anatomy.core.names import shorten
-from anatomy.core.types import Setup
+from anatomy.core.types import Board, Setup
 from anatomy.engine.cache import run_of
 from anatomy.numerics.rounding import compare
 from anatomy.render.markup import Markup, join
+from anatomy.runtime.experiments.heads import Layer, layers, updates
 from anatomy.runtime.run import Run
+from anatomy.tabs.boards import Wanted
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.attention import chosen_layer, layer_selector, layers_of, stack_of
 from anatomy.tabs.shared.controls import control_row
@@ -20,6 +20,7 @@ from anatomy.tabs.shared.markup import caption, notice, step_link
 from anatomy.tabs.shared.tokens import chosen_token, token_at, token_selector
 from anatomy.tabs.shared.vector_table import Row, first_dim_of, scores, vectors
 from anatomy.tabs.shared.vectors import Dims, Score, Vector, abridge, best, dims_of, row_of
+from anatomy.trace.terms import Symbolic
 
 
 class Options(NamedTuple):
@@ -61,50 +62,60 @@ def split(
     run: Run, layer: str, token: int, first_dim: int = 0, lang: Language = DEFAULT_LANGUAGE
 ) -> Heads:
     """Each head's values times its own rows of W_O, in a layer such as "decoder.1.cross"."""
-    stack = stack_of(layer)
-    word = token_at(run, stack, token)
-    output = f"{layer}.Y"
-    if output not in run.steps or f"{layer}.W_O" not in run.model.preset.weights:
-        raise StepError("heads.error.no_output", step=output)
-    w_o, length = run[f"{layer}.W_O"], len(run.ids[stack])
-    sources = [read for read in run.entry(output).reads if run[read].ndim == 3]
-    joined = [(rows, heads * columns) for heads, rows, columns in (run[s].shape for s in sources)]
-    if joined != [(length, len(w_o))] or run[output].shape != (length, w_o.shape[1]):
-        raise StepError("heads.error.no_values", step=output)
-
-    values = run[sources[0]][:, token]  # [h, c]
-    updates = np.einsum("hc,hcd->hd", values, w_o.reshape(*values.shape, -1))
-    bias = f"{layer}.b_O"
-    biases = [run[bias]] if bias in run.entry(output).reads else []
-    gap, holds = compare([*updates, *biases], run[output][token])
+    word, found = token_at(run, stack_of(layer), token), _layer(run, layer)
+    every, total = _steps(run, found)
+    output, own = found.output, every.node.cells[:, token]
+    biases = [run[found.bias]] if found.bias else []
+    gap, holds = compare([*own, *biases], run[output][token])
 
     dims = dims_of(run, output, first_dim, lang)
-    attention = f"{layer}.attn"
-    if attention not in run.entry(sources[0]).reads:
-        attention = ""
     heads = []
-    for head, update in enumerate(updates):
+    for head, update in enumerate(own):
         most: tuple[Score, ...] = ()
-        if attention and run.shape(attention)[:-1] == (len(updates), length):
+        if attention := found.attention:
             most = best(run[attention][head, token], run.labels(attention, 2, lang), 1)
-        heads.append(Head(abridge(update, dims), most[0] if most else None))
+        vector = abridge(update, dims, every.node.name, (head, token))
+        heads.append(Head(vector, most[0] if most else None))
     return Heads(
         word=word,
         dims=dims,
-        values_name=shorten(sources[0], run.steps),
-        attention_step=attention,
+        values_name=shorten(found.values, run.steps),
+        attention_step=found.attention,
         heads=tuple(heads),
-        bias=row_of(run, bias, dims) if biases else None,
-        total=abridge(np.sum([*updates, *biases], axis=0), dims),
+        bias=row_of(run, found.bias, dims) if found.bias else None,
+        total=abridge(total.node.cells[token], dims, total.node.name, (token,)),
         output=row_of(run, output, dims, token),
         gap=gap,
         holds=holds,
     )
 
 
+def _layer(run: Run, layer: str) -> Layer:
+    output = f"{layer}.Y"
+    if output not in run.steps or f"{layer}.W_O" not in run.model.preset.weights:
+        raise StepError("heads.error.no_output", step=output)
+    found = next((each for each in layers(run) if each.output == output), None)
+    if found is None or run.shape(output)[0] != len(run.ids[stack_of(layer)]):
+        raise StepError("heads.error.no_values", step=output)
+    return found
+
+
+def _steps(run: Run, layer: Layer) -> tuple[Symbolic, Symbolic]:
+    path = f"heads.{shorten(layer.output, run.steps)}"
+    each = updates(run, layer).as_step(f"{path}.update", "h", "i", "d")
+    total = each.reduced("sum", [0], keep=False)
+    total = total + run.symbolic(layer.bias) if layer.bias else total
+    return each, total.as_step(f"{path}.total", "i", "d")
+
+
+def board(setup: Setup, chosen: Options, wanted: Wanted) -> Board:
+    run = run_of(setup)
+    return wanted.board(run, *_steps(run, _layer(run, chosen.layer)))
+
+
 def controls(view: View) -> Markup:
-    layers = layer_selector(view, layers_of(view.outline))
-    return control_row(layers, token_selector(view, stack_of(options(view).layer)))
+    layer = layer_selector(view, layers_of(view.outline))
+    return control_row(layer, token_selector(view, stack_of(options(view).layer)))
 
 
 def draw(heads: Heads, view: View) -> Markup:
@@ -133,4 +144,4 @@ def draw(heads: Heads, view: View) -> Markup:
     )
 
 
-CONTENT = Content(options, request, draw, controls)
+CONTENT = Content(options, request, draw, controls, board)

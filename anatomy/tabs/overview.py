@@ -1,24 +1,28 @@
-"""Shows every head's attention, in every block, as a thumbnail."""
+"""Shows every head's attention as a thumbnail, by block or in the order of a measured score."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from anatomy.core.catalogue import Language, say
-from anatomy.core.errors import StepError
+from anatomy.core.errors import SettingError, StepError
+from anatomy.core.names import shorten
 from anatomy.core.types import Cell, Scale, Setup
 from anatomy.engine.cache import run_of
-from anatomy.render.heatmap import concealed, thumbnail
+from anatomy.render.heatmap import concealed, number, thumbnail
 from anatomy.render.markup import Markup, join, tag
+from anatomy.runtime.experiments.heads import PATTERNS, attention_steps, layers, pattern_scores
 from anatomy.runtime.run import Run
 from anatomy.tabs.content import Content, View
+from anatomy.tabs.shared.controls import control_row, selector
 from anatomy.tabs.shared.markup import caption, notice
+from anatomy.tabs.shared.measuring import Inquiry, inquiry_of, measuring
 
 SIDE = 32
 _LABELLED = 9
-_ATTENTION = re.compile(r"\.attn(_\d+)?$")
+SORTS = ("", *PATTERNS, "effect")
 _MANY = 16  # more pictures than this are drawn small, without their words
 
 
@@ -36,12 +40,49 @@ class Layer:
     is_shares: bool  # every value is from 0 to 1
 
 
-def request(setup: Setup, _: None, lang: Language) -> tuple[Layer, ...]:
-    return survey(run_of(setup))
+class Options(NamedTuple):
+    sort: str
+    inquiry: Inquiry
+
+
+@dataclass(frozen=True)
+class Survey:
+    layers: tuple[Layer, ...]
+    sort: str = ""
+    ranking: tuple[tuple[float, int, int], ...] = ()  # a score, its layer's number and its head
+    words: tuple[str, ...] = ()  # that an effect is on
+
+
+def options(view: View) -> Options:
+    if (sort := view.keys.get("sort", "")) not in SORTS:
+        raise SettingError("page.error.option", known=", ".join(SORTS[1:]))
+    return Options(sort, inquiry_of(view)._replace(against=""))
+
+
+def request(setup: Setup, chosen: Options, lang: Language) -> Survey:
+    run = run_of(setup)
+    words: tuple[str, ...] = ()
+    found = survey(run)
+    scores = {
+        x.step: pattern_scores(run, x.step, chosen.sort) for x in found if chosen.sort in PATTERNS
+    }
+    if chosen.sort == "effect":
+        effects, _ = measuring(setup, chosen.inquiry)
+        steps, words = (layer.attention for layer in layers(effects.run)), effects.words
+        scores = dict(zip(steps, effects.heads, strict=True))
+    ranking = [
+        (float(score), place, head)
+        for place, layer in enumerate(found)
+        for head, score in enumerate(scores.get(layer.step, ()))
+        if not np.isnan(score)
+    ]
+    # The head that matters most is the one whose loss lowers the prediction most.
+    ranking.sort(key=lambda each: each[0] if chosen.sort == "effect" else -each[0])
+    return Survey(found, chosen.sort, tuple(ranking), words)
 
 
 def survey(run: Run) -> tuple[Layer, ...]:
-    steps = [s for s in run.steps if _ATTENTION.search(s) and run[s].ndim == 3 and run[s].size]
+    steps = attention_steps(run)
     if not steps:
         raise StepError("overview.error.none")
     return tuple(_layer(run, step) for step in steps)
@@ -61,14 +102,22 @@ def _layer(run: Run, step: str) -> Layer:
     return Layer(step, rows, columns, down, across, levels, is_shares)
 
 
-def draw(layers: Sequence[Layer], view: View) -> Markup:
-    lang, hidden = view.lang, view.hidden
+def controls(view: View) -> Markup:
+    names = ((sort, say(view.lang, f"overview.sort.{sort or 'block'}")) for sort in SORTS)
+    return control_row(selector(say(view.lang, "overview.sort"), "sort", names, options(view).sort))
+
+
+def draw(found: Survey, view: View) -> Markup:
+    layers, lang, hidden = found.layers, view.lang, view.hidden
     many = sum(len(layer.levels) for layer in layers) > _MANY
     clipped = ", ".join(layer.step for layer in layers if not layer.is_shares)
     pooled = any(layer.levels.shape[1:] != (layer.rows, layer.columns) for layer in layers)
     return join(
         notice(say(lang, "overview.clipped", steps=clipped), "bad") if clipped else None,
-        tag(
+        _ranked(found, view) if found.sort else None,
+        None
+        if found.ranking
+        else tag(
             "div",
             (_pictures(layer, many, lang, hidden) for layer in layers),
             class_="tabs-overview" + " tabs-many" * many,
@@ -77,21 +126,44 @@ def draw(layers: Sequence[Layer], view: View) -> Markup:
     )
 
 
+def _ranked(found: Survey, view: View) -> Markup:
+    lang, sort, names = view.lang, found.sort, [layer.step for layer in found.layers]
+    if not found.ranking:
+        return notice(
+            say(lang, "overview.unscored." + ("induction" if sort == "induction" else "other"))
+        )
+    items = (
+        tag(
+            "li",
+            tag("code", f"{shorten(names[layer], names)}[{head}]"),
+            _button(found.layers[layer], head, lang, view.hidden),
+            tag("b", "?" if view.hidden else number(score)),
+        )
+        for score, layer, head in found.ranking
+    )
+    about = say(lang, f"overview.sort.{sort}.about", words=" − ".join(found.words))
+    return join(caption(about), tag("ol", items, class_="tabs-ranking tabs-heads"))
+
+
+def _button(layer: Layer, head: int, lang: Language, hidden: Sequence[Cell]) -> Markup:
+    shape, name = (layer.rows, layer.columns), say(lang, "heads.head", head=head)
+    values = concealed(layer.levels[head] / 255, shape, layer.step, (head,), hidden)
+    picture = thumbnail(values, Scale("share"), f"{layer.step}, {name}")
+    return tag("button", picture, data_action="tabs.head", name=layer.step, value=head)
+
+
 def _pictures(layer: Layer, many: bool, lang: Language, hidden: Sequence[Cell]) -> Markup:
     def words(labels: Sequence[str], style: str) -> Markup | None:
         spans = (tag("span", label) for label in labels)
         return tag("div", spans, class_=style, aria_hidden=True) if labels and not many else None
 
     heads = []
-    for n, levels in enumerate(layer.levels):
-        name = say(lang, "heads.head", head=n)
-        values = concealed(levels / 255, (layer.rows, layer.columns), layer.step, (n,), hidden)
-        picture = thumbnail(values, Scale("share"), f"{layer.step}, {name}")
-        button = tag("button", picture, data_action="tabs.head", name=layer.step, value=n)
+    for n in range(len(layer.levels)):
+        name, button = say(lang, "heads.head", head=n), _button(layer, n, lang, hidden)
         across = words(layer.column_words, "tabs-across")
         heads.append(tag("div", tag("small", name), button, across))
     down = words(layer.row_words, "tabs-down")
     return tag("section", tag("code", layer.step), tag("div", down, heads, class_="tabs-heads"))
 
 
-CONTENT = Content(lambda view: None, request, draw)
+CONTENT = Content(options, request, draw, controls)

@@ -169,6 +169,13 @@ class Step(Alias):
 
 
 @dataclass(eq=False, slots=True, repr=False, kw_only=True)
+class Measured(Step):
+    """Numbers that an analysis found outside this run. Its `doubt` says what they are."""
+
+    meanings: tuple[str, ...]  # of its axes
+
+
+@dataclass(eq=False, slots=True, repr=False, kw_only=True)
 class Gradient(Step):
     """The loss's gradient for a step or a weight. It is computed when it is first read."""
 
@@ -252,6 +259,8 @@ class Contraction(Node):
         rows, columns = (
             [k for k in self.kept if k in own and k not in both] for own in self.labels
         )
+        if not (rows or columns):  # only dot products
+            return None
         matrices = []
         for array, own, parts in ((a, left, (rows, summed)), (b, right, (summed, columns))):
             order = [*lead, *parts[0], *parts[1]]

@@ -107,9 +107,12 @@ class Symbolic:
 
     def as_step(self, name: str, *letters: str) -> "Symbolic":
         """A step that no line of the model computes, which can have a board all the same."""
-        step = self.new(Step, name, [self], self.shape, letters=letters)
-        step.node.held = self.node.cells
-        return step
+        return self.new(Step, name, [self], self.shape, letters=letters).computed()
+
+    def computed(self) -> "Symbolic":
+        """Computes the value now and keeps it, for a node that is read more than once."""
+        self.node.held = self.node.cells
+        return self
 
     def at(self, *index: int | slice) -> "Symbolic":
         return self.moved(np.empty(self.shape, "V0")[(*index, ...)].shape, lambda x: x[index])

@@ -25,6 +25,7 @@ class Source:
     entries: Mapping[str, Entry]
     heads: int
     current: str
+    intervened: Sequence[Region]
 
     async def figures(
         self, state: State, wanted: Collection[str], known: Mapping[str, Figure]
@@ -56,7 +57,8 @@ class Source:
                 overview=overview,
                 comparison=(compared[0], compared[2]) if compared else None,
                 unit=windowing.unit(entry, self.heads),
-                is_edited=state.setup.design.source is not None,
+                is_edited=state.setup.design.source is not None
+                or any(region.step == grid.step for region in self.intervened),
                 is_weight=not entry.line,
             )
         return figures

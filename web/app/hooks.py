@@ -4,8 +4,6 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from anatomy.core.types import Outline
-from anatomy.render.markup import Markup
 from web.app.heatmaps import Compare
 from web.app.scene import Scene
 from web.app.state import State
@@ -27,8 +25,8 @@ class Hooks:
     before_change: Callable[[State, State], Awaitable[State]] | None = None
     # Gives each grid's before, after and difference.
     compare: Compare | None = None
-    # Gives the content of the open tab.
-    draw_tab: Callable[[State, Outline], Awaitable[Markup]] | None = None
+    # Adds the content of the open tab, and the board of a number that the tab computes.
+    draw_tab: Callable[[Scene], Awaitable[Scene]] | None = None
     # Puts the new scene into the document, given the scene before.
     paint: Callable[[Scene, Scene | None], None] | None = None
     # Each is given the state that it last saw and the new one, after the picture is painted.

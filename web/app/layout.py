@@ -68,6 +68,7 @@ def skeleton(slots: Mapping[str, Markup], lang: Language) -> Markup:
                 "section",
                 "board",
                 slot("div", "board-bar"),
+                slot("div", "intervene"),
                 slot("div", "derivation", aria_live="polite", aria_atomic=True),
                 slot("div", "gradient-tools"),
                 slot("div", "board-tools"),

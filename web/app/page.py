@@ -5,7 +5,6 @@ import importlib
 import traceback
 from collections.abc import Coroutine, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 from anatomy.core import catalogue
@@ -137,7 +136,7 @@ class Page:
             await self.load(*panels.useful(scene.state, scene.entries[scene.current]))
         for draw in [each.draw_tab for each in self.hooks.values() if each.draw_tab]:
             if scene.state.view:
-                scene = replace(scene, tab=await draw(scene.state, scene.outline))
+                scene = await draw(scene)
         return scene
 
     async def _notify(self) -> None:

@@ -48,6 +48,13 @@ class Scene:
         return next((each.grid.axes[0].size for each in shown if each.unit == "expert"), 1)
 
     @property
+    def changeable(self) -> Cell | None:
+        """The cell on the board, if an intervention can change it."""
+        entry = self.entries.get(self.board.cell.step) if self.board else None
+        is_forward = entry and entry.line and not names.is_backward(entry.name)
+        return self.board.cell if self.board and is_forward else None
+
+    @property
     def on_canvas(self) -> list[str]:
         return layout.matrices(self.equations)
 
@@ -68,6 +75,10 @@ async def compose(
 
     Whatever `last` already holds is not asked for again.
     """
+    if state.is_of_tab(state.step):  # the tab gives the board
+        scene = await compose(replace(state, step=None, cell=None), ask, named, last, compare)
+        selected = replace(scene.state, step=state.step, cell=state.cell or ())
+        return replace(scene, state=selected) if scene.state.view else scene
     before, selected_before = last, last.state.selection if last else None
     if last and (last.state.setup, last.state.lang) != (state.setup, state.lang):
         last = None
@@ -94,7 +105,7 @@ async def compose(
     )
     equations = await _equations(state, outline, stage, focus, ask, last)
 
-    source = Source(ask, compare, entries, heads, current)
+    source = Source(ask, compare, entries, heads, current, outline.intervened)
     if not last or last.state.pointed != state.pointed:
         state = source.following(state, state.pointed)
     wanted = [*layout.matrices(equations), current, *([attention.name] if attention else [])]

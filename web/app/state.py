@@ -37,6 +37,10 @@ class State:
     def selection(self) -> Cell | None:
         return None if self.step is None or self.cell is None else Cell(self.step, self.cell)
 
+    def is_of_tab(self, step: str | None) -> bool:
+        """Whether a step is one that the open tab computes, which the run itself lacks."""
+        return bool(self.view and step and step.startswith(f"{self.view}."))
+
     @property
     def shows_one_matrix(self) -> bool:
         return bool(self.lecture) or self.extra.get("embed") == "1"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from anatomy.core.catalogue import say
-from anatomy.core.types import Board, Cell, Region
+from anatomy.core.types import Board, Region
 from anatomy.render import architecture, attention, figure, heatmap, layout, neuron, stages
 from anatomy.render import board as board_renderer
 from anatomy.render.fitting import Room
@@ -13,6 +13,7 @@ from anatomy.render.markup import Markup, join, tag
 from web.app import windowing
 from web.app.layout import button
 from web.app.scene import Scene
+from web.app.state import State
 
 _MOST_CELLS = 6  # on a side of the attention map, before its numbers would be too small
 
@@ -91,7 +92,13 @@ def lit(scene: Scene, inputs: Sequence[Region] | None = None) -> figure.Lit:
     if inputs is None:
         inputs = board.inputs if board else ()
     cell = [heatmap.region_of(board.cell)] if board else []
-    return {"input": inputs, "pointed": scene.state.pointed, "halo": cell, "selected": cell}
+    return {
+        "intervened": scene.outline.intervened,
+        "input": inputs,
+        "pointed": scene.state.pointed,
+        "halo": cell,
+        "selected": cell,
+    }
 
 
 def figure_html(scene: Scene, name: str, arrangement: Layout | None = None) -> Markup:
@@ -136,8 +143,11 @@ def attention_map(scene: Scene) -> Markup:
     )
 
 
-def gives_away(board: Board, hidden: Sequence[Cell]) -> bool:
+def gives_away(board: Board, state: State) -> bool:
     """Whether a board's numbers hold a hidden cell, as the result or as an operand."""
+    hidden = state.hidden
+    if state.is_of_tab(board.cell.step):  # it may hold copies of any of them
+        return bool(hidden)
     regions = (heatmap.region_of(board.cell), *board.inputs)
     return any(
         region.step.partition(":")[0] == cell.step
@@ -153,7 +163,7 @@ def _derivation(scene: Scene) -> Markup:
     lang = scene.state.lang
     if scene.board is None:
         return tag("p", say(lang, "page.click"), class_="muted")
-    is_secret = gives_away(scene.board, scene.state.hidden)
+    is_secret = gives_away(scene.board, scene.state)
     note = tag("p", say(lang, "page.hidden"), class_="muted") if is_secret else None
     return join(board_renderer.html(scene.board, lang, is_secret), note)
 
@@ -166,8 +176,9 @@ def _board_bar(scene: Scene) -> Markup:
     return join(
         [button(lang, "reveal", f"page.line_{to}", id=f"line-{to}", value=by) for to, by in turns],
         None if scene.state.selection else tag("span", say(lang, "page.click"), class_="hint"),
+        button(lang, "editing.intervening", "intervention.open") if scene.changeable else None,
         button(lang, "editing.line", "page.show_code", data_line=board.line)
         if board.line
         else None,
-        None if gives_away(board, scene.state.hidden) else button(lang, "latex", "page.latex"),
+        None if gives_away(board, scene.state) else button(lang, "latex", "page.latex"),
     )

@@ -52,10 +52,16 @@ async def select(cell: Cell, record: bool = True) -> None:
 async def on_derive(element: Any) -> None:
     cell, is_in_view = cell_of(element), bool(element.closest("#view"))
     await select(cell)
-    # The board has opened under the view, and may have pushed the cell out of sight.
+    if is_in_view:
+        keep_in_view(cell)
+
+
+def keep_in_view(cell: Cell) -> None:
+    """The board has opened under the tab, and may have pushed its cell out of sight."""
     step, index = dom.window.CSS.escape(cell.step), commas(cell.index)
-    again = dom.get("view").querySelector(f'[data-link-step="{step}"][data-link-cell="{index}"]')
-    if is_in_view and (shown := element if element.isConnected else again):
+    if shown := dom.get("view").querySelector(
+        f'[data-link-step="{step}"][data-link-cell="{index}"]'
+    ):
         shown.scrollIntoView(dom.options(block="nearest", inline="nearest"))
 
 
@@ -66,7 +72,8 @@ async def on_follow(element: Any) -> None:
     is_here = names.matches(whole(step), scene.on_canvas)
     stage = scene.stage.main if is_here and not scene.state.lecture else None
     had_focus = bool(element.closest("#derivation"))
-    await page.update(step=step, cell=index, stage=stage, view="")
+    view = scene.state.view if scene.state.is_of_tab(step) else ""
+    await page.update(step=step, cell=index, stage=stage, view=view)
     if had_focus:  # the link is gone, and the keyboard should stay with the board
         focus.give(dom.get("board"))
 

@@ -9,6 +9,7 @@ from anatomy.core.types import Stack
 from anatomy.runtime.cells import word_id
 from anatomy.runtime.execution import Results
 from anatomy.runtime.run import Run, checked_index
+from anatomy.trace.nodes import Node
 from anatomy.trace.source import FILENAME
 from anatomy.trace.terms import Symbolic, contracted
 
@@ -38,15 +39,21 @@ class Prediction:
             raise SettingError("effects.error.same", word=minus)
         return Prediction(stack, token, (*words, *([second] if minus else [])))
 
+    def of_run(self, run: Run) -> float:
+        return float(self.scores(logits(run, run.recorded.results).node.cells[self.token]))
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        return self.score(Symbolic.like(Node.of("", rows.astype(float)))).node.cells
+
     def score(self, row: Symbolic) -> Symbolic:
         """From the logits of its token, which are the last axis."""
         first, *second = (row.at(*[slice(None)] * len(row.shape[1:]), w) for w in self.words)
         if second:
             return first - second[0]
         last = [len(row.shape) - 1]
-        peak = row.reduced("max", last).named("peak")
-        total = (row - peak).call("exp").reduced("sum", last, keep=False).named("total")
-        return first - peak.reshaped(first.shape) - total.call("log")
+        peak = row.reduced("max", last, keep=False).named("peak")
+        shifted = row - (peak.reshaped((*peak.shape, 1)) if peak.shape else peak)
+        return first - peak - shifted.call("exp").reduced("sum", last, keep=False).call("log")
 
 
 def logits(run: Run, results: Results) -> Symbolic:

@@ -13,8 +13,6 @@ from anatomy.runtime.experiments.prediction import Prediction, logits
 from anatomy.runtime.interventions import applied
 from anatomy.runtime.run import Run
 from anatomy.trace.graph import NoReplay
-from anatomy.trace.nodes import Node
-from anatomy.trace.terms import Symbolic
 from anatomy.trace.variants import replayed
 
 _BATCH_CELLS = 2**17  # of a step, in all of its variants together
@@ -33,7 +31,6 @@ class Sweep:
                 patch.check_lines_up(run, against, step)
         self._logits = logits(run, run.recorded.results).node
         self.row = self._logits.cells[prediction.token]  # of the logits, with nothing changed
-        self.before = float(self._scores(self.row))
         lengths = [run.shape(step)[0] for step in steps]
         self.values = np.full((len(steps), max(lengths, default=0)), np.nan)
         self.left = [
@@ -50,7 +47,10 @@ class Sweep:
     def advance(self) -> None:
         """Measures the next batch."""
         row, places = self.left[0]
-        self.values[row, places] = self._scores(self.changed_rows(row, places)) - self.before
+        before, *after = self.prediction.scores(
+            np.array([self.row, *self.changed_rows(row, places)])
+        )
+        self.values[row, places] = np.array(after) - before
         del self.left[0]
 
     def finished(self) -> np.ndarray:
@@ -84,6 +84,3 @@ class Sweep:
         results = self.run.model.with_interventions([change]).plain_results(self.run.ids)
         row: np.ndarray = logits(self.run, results).node.cells[self.prediction.token]
         return row
-
-    def _scores(self, rows: np.ndarray) -> np.ndarray:
-        return self.prediction.score(Symbolic.like(Node.of("", rows.astype(float)))).node.cells

@@ -108,7 +108,7 @@ def forecast(run: Run, generated: int, seed: int, lang: Language) -> Forecast:
         steps=tuple(before),
         whole=tuple(step for step in before if run[step].dtype.kind in "iub"),
         final=final,
-        is_edited=run.model.is_edited,
+        is_edited=run.model.is_edited or any(each.step in steps for each in run.interventions),
         bars=bars,
         others=len(order[BARS:]),
         others_share=float(probs[order[BARS:]].sum()),

@@ -1,6 +1,7 @@
 """Notices, captions, bars, tables and links to steps."""
 
-from anatomy.render.heatmap import number
+from anatomy.core.types import Cell
+from anatomy.render.heatmap import link, number
 from anatomy.render.markup import Child, Markup, tag
 
 
@@ -8,6 +9,11 @@ def step_link(step: str, name: str) -> Markup:
     """A button that opens a step's heatmap."""
     label = tag("code", name)
     return tag("button", label, class_="link", data_action="follow", data_link_step=step)
+
+
+def derivable(text: Child, cell: Cell) -> Markup:
+    """A number that opens its board."""
+    return tag("button", text, class_="link", **link(cell, "derive"))
 
 
 def notice(text: Child, kind: str = "") -> Markup:

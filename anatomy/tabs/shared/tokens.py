@@ -44,7 +44,8 @@ def chosen_token(view: View, stack: Stack) -> int:
     tokens = tokens_of(view.outline, stack)
     places = {str(n): n for n in range(len(tokens))}
     has_ended = len(tokens) > 1 and tokens[-1] == "<end>"  # nothing is predicted after that
-    return places.get(view.keys.get("token", ""), len(tokens) - 1 - has_ended)
+    usual = tokens.index("[MASK]") if "[MASK]" in tokens else len(tokens) - 1 - has_ended
+    return places.get(view.keys.get("token", ""), usual)
 
 
 def token_selector(view: View, stack: Stack) -> Markup:

@@ -14,7 +14,7 @@ from anatomy.render.markup import Child, Markup, join, tag
 from anatomy.runtime.sampling import check_whole
 from anatomy.tabs.content import View
 from anatomy.tabs.shared.controls import SET
-from anatomy.tabs.shared.markup import table
+from anatomy.tabs.shared.markup import derivable, table
 from anatomy.tabs.shared.vectors import Dims, Score, Vector
 
 
@@ -32,18 +32,17 @@ def first_dim_of(view: View) -> int:
     return first
 
 
-def scores(found: Iterable[Score]) -> Markup:
-    return join(
-        tag(
-            "span",
-            each.word,
-            " ",
-            tag("small", number(each.value)),
-            class_="tabs-score",
-            translate="no",
+def scores(found: Iterable[Score], row: Cell | None = None) -> Markup:
+    """With the `row` of a step that holds them by their ids, each opens its board."""
+
+    def shown(score: Score) -> Markup:
+        value = number(score.value)
+        small = tag(
+            "small", derivable(value, Cell(row.step, (*row.index, score.id))) if row else value
         )
-        for each in found
-    )
+        return tag("span", score.word, " ", small, class_="tabs-score", translate="no")
+
+    return join(map(shown, found))
 
 
 def vectors(
@@ -74,19 +73,29 @@ def vectors(
     return join(table(head, body, "tabs-vectors"), pager(dims, lang))
 
 
-def _cells(vector: Vector, dims: Dims, scale: Scale, hidden: Collection[Cell]) -> Iterable[Markup]:
-    shades = colour.shades(np.array(vector.values), scale).tolist()
-    fills, inks = colour.fills(scale.kind), colour.inks(scale.kind)
-    for dim, (value, shade) in enumerate(zip(vector.values, shades, strict=True), dims.first):
-        cell = Cell(vector.step, (*vector.lead, dim))
+def _cells(vector: Vector, dims: Dims, scale: Scale, hidden: Collection[Cell]) -> list[Markup]:
+    places = range(dims.first, dims.first + len(vector.values))
+    cells = [Cell(vector.step, (*vector.lead, dim)) for dim in places]
+    return coloured_cells(vector.values, cells, scale, hidden)
+
+
+def coloured_cells(
+    values: Sequence[float], cells: Sequence[Cell], scale: Scale, hidden: Collection[Cell] = ()
+) -> list[Markup]:
+    """Each opens its cell's board. A row has one stop for Tab: the board's links lead on."""
+    fills, inks, found = colour.fills(scale.kind), colour.inks(scale.kind), []
+    shades = colour.shades(np.array(values), scale).tolist()
+    for value, cell, shade in zip(values, cells, shades, strict=True):
         if cell in hidden:
-            yield tag("td", "?", class_="tabs-cell")
+            found.append(tag("td", "?", class_="tabs-cell"))
             continue
         paint = f"background:{fills[shade]};color:{inks[shade] if value else colour.ZERO_INK}"
-        # One tab stop a row: the board's links lead on from there.
-        opens = link(cell, "derive") if vector.step else {}
-        stop = 0 if vector.step and dim == dims.first else None
-        yield tag("td", number(value), class_="tabs-cell", style=paint, tabindex=stop, **opens)
+        opens = link(cell, "derive") if cell.step else {}
+        stop = 0 if cell.step and not found else None
+        found.append(
+            tag("td", number(value), class_="tabs-cell", style=paint, tabindex=stop, **opens)
+        )
+    return found
 
 
 def pager(dims: Dims, lang: Language) -> Markup | None:

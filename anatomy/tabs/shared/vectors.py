@@ -10,6 +10,7 @@ from anatomy.core.names import shorten
 from anatomy.core.types import Index
 from anatomy.runtime.run import Run
 from anatomy.runtime.sampling import check_whole
+from anatomy.trace.terms import Symbolic, contracted
 
 DIMS_SHOWN = 32
 
@@ -50,28 +51,31 @@ def dims_of(run: Run, step: str, first: int, lang: Language, count: int = DIMS_S
     return Dims(first, shape[-1], tuple(labels))
 
 
-def abridge(values: np.ndarray, dims: Dims) -> Vector:
+def abridge(values: np.ndarray, dims: Dims, step: str = "", lead: Index = ()) -> Vector:
     shown = values[dims.first : dims.first + len(dims.labels)]
-    return Vector(tuple(map(float, shown)), float(lengths(values)))
+    return Vector(tuple(map(float, shown)), float(np.linalg.norm(values)), step, lead=lead)
 
 
 def row_of(run: Run, step: str, dims: Dims, *lead: int) -> Vector:
-    name = shorten(step, [*run.steps, *run.model.preset.weights])
-    return replace(abridge(run[step][lead], dims), step=step, name=name, lead=lead)
+    return replace(abridge(run[step][lead], dims, step, lead), name=short_name(run, step))
 
 
-def lengths(vectors: np.ndarray) -> np.ndarray:
-    # einsum, unlike norm, makes no squared copy of a 150 MB table.
-    result: np.ndarray = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
-    return result
+def short_name(run: Run, step: str) -> str:
+    return shorten(step, [*run.steps, *run.model.preset.weights])
 
 
-def cosines(table: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """[vector, row of the table]. A zero vector has no direction, so its cosines are NaN."""
-    dots = np.einsum("vd,nd->vn", table, vectors.astype(table.dtype)).T
-    with np.errstate(invalid="ignore", divide="ignore"):
-        result: np.ndarray = dots / lengths(vectors)[:, None] / lengths(table)
-    return result
+def cosines(table: Symbolic, vectors: Symbolic) -> Symbolic:
+    """[vector, row of the table], or [row] for one. A zero vector gives NaN."""
+    own = range(1, len(vectors.shape))
+
+    def length(rows: Symbolic, name: str) -> Symbolic:
+        axes = range(len(rows.shape))
+        squares = contracted([(rows, axes), (rows, axes)], axes[:-1])
+        return squares.call("sqrt").computed().named(name)
+
+    dot = contracted([(vectors, [*own, 0]), (table, [2, 0])], [*own, 2]).computed().named("dot")
+    mine = length(vectors, "length")
+    return dot / ((mine.reshaped((*mine.shape, 1)) if own else mine) * length(table, "lengths"))
 
 
 def best(values: np.ndarray, words: Sequence[str], count: int) -> tuple[Score, ...]:

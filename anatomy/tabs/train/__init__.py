@@ -49,7 +49,10 @@ def draw(present: Present, view: View) -> Markup:
         about = say(lang, f"train.about.{task.rpartition('-')[2]}")
         return join(form, tag("p", about, class_="prose"), caption(say(lang, "train.about")))
     shown = training.snapshots[place]
-    heads = tag("h3", say(lang, "train.attention")), overview.draw(present.attention, view)
+    heads = (
+        tag("h3", say(lang, "train.attention")),
+        overview.draw(overview.Survey(present.attention), view),
+    )
     return join(
         form,
         _notices(training, lang),

@@ -50,7 +50,7 @@ def _selected() -> tuple[str, str]:
     scene = page.shown()
     entry = scene.entries.get(page.state.step or "", scene.outline.steps[-1])
     step = scene.shorten(entry.name)
-    index = page.state.cell or (0,) * len(entry.shape)
+    index = (entry.name == page.state.step and page.state.cell) or (0,) * len(entry.shape)
     return step, f"{step}[{', '.join(map(str, index))}]"
 
 

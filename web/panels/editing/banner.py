@@ -12,7 +12,7 @@ from anatomy.work import summary
 from web.app.page import page
 from web.app.state import State
 from web.browser import dom
-from web.panels.editing import baseline, workspace
+from web.panels.editing import baseline, interventions, workspace
 from web.panels.editing.widgets import FILES, button
 from web.panels.editing.workspace import Session
 
@@ -27,6 +27,8 @@ def _changes(design: Design) -> list[str]:
     found = [name for file, name in FILES.items() if getattr(design, file) is not None]
     if count := len(summary.latest(design.weight_edits)):
         found.append(page.say("editing.weights", count=count))
+    if design.interventions:
+        found.append(page.say("intervention.count", count=len(design.interventions)))
     return found
 
 
@@ -86,7 +88,7 @@ def draw() -> None:
             lines.append(_line("kept", page.say("editing.kept_unsaved"), file, back, bad=True))
         else:
             lines.append(_line("kept", page.say("editing.kept"), back, _dismiss()))
-    dom.put("banner", join(lines, baseline.notice()))
+    dom.put("banner", join(lines, interventions.listing(), baseline.notice()))
 
 
 def dismiss(_: Any) -> None:

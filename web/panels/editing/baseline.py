@@ -82,6 +82,11 @@ def notice() -> Markup:
     )
 
 
+def setup_beside(setup: Setup) -> Setup | None:
+    baseline = page.memory(_Memory).baseline
+    return baseline.beside(setup) if baseline else None
+
+
 def is_on() -> bool:
     return page.memory(_Memory).baseline is not None
 

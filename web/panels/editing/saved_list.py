@@ -37,6 +37,7 @@ async def _changes(saved: Saved) -> list[str]:
             lines = summary.changed_lines(original, text) if original else []
             found += [f"{name} {line}" for line in summary.abridged(lines)] or [name]
     cells = [summary.weight_edit(edit, page.state.lang) for edit in summary.latest(edits)]
+    cells += [f"{each.cells()} {each.describe(page.state.lang)}" for each in design.interventions]
     return [*found, *summary.abridged(cells), *summary.abridged(list(saved.work.lessons))]
 
 

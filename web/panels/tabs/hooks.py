@@ -1,36 +1,36 @@
 """Loads and draws the open tab, and handles the actions that any tab can use."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from anatomy.core import first_screen, user_input
+from anatomy.core.errors import AnatomyError
 from anatomy.core.tabs import TABS
 from anatomy.core.types import Outline
-from anatomy.render.markup import Markup
 from anatomy.runtime.sampling import check_whole
-from anatomy.tabs.content import View, content_of, render
+from anatomy.tabs.boards import Wanted
+from anatomy.tabs.content import View, content_of, render, usable
 from anatomy.tabs.shared.controls import SET
 from web.app.hooks import Hooks
 from web.app.page import page
-from web.app.scene import whole
+from web.app.scene import Scene, whole
 from web.app.state import State
 from web.browser import dom
 
 
-@dataclass
-class _LastRequest:
-    question: tuple[object, ...] = ()
-    reply: object = None
+class _LastReplies(dict[object, tuple[object, object]]):
+    """For each request, its last arguments and reply."""
 
 
 async def _ask(request: Callable[..., Any], *arguments: object) -> Any:
     """Asks the engine, unless that was the last question: a click on a cell redraws the tab too."""
-    last, question = page.memory(_LastRequest), (request, *arguments)
-    if question != last.question:
-        last.reply, last.question = await page.ask(request, *arguments), question
-    return last.reply
+    last = page.memory(_LastReplies)
+    if request not in last or last[request][0] != arguments:
+        last[request] = arguments, await page.ask(request, *arguments)
+    return last[request][1]
 
 
 def _view(state: State, outline: Outline) -> View:
@@ -38,14 +38,26 @@ def _view(state: State, outline: Outline) -> View:
     return View(state.setup, outline, state.lang, state.extra, state.hidden, *place)
 
 
-async def _draw(state: State, outline: Outline) -> Markup:
-    name, session = state.view, None
+async def _draw(scene: Scene) -> Scene:
+    state = scene.state
+    name, view, session = state.view, _view(state, scene.outline), None
     if name != first_screen.TAB:  # which comes with the page
         await page.loader.need(f"tabs/{name}")
     if TABS[name].has_actions:
         module = import_module(f"web.panels.tabs.{name}")
         page.hooks[f"tabs/{name}"], session = module.HOOKS, module.session
-    return await render(name, _view(state, outline), _ask, session)
+    scene = replace(scene, tab=await render(name, view, _ask, session))
+    if not (state.selection and state.is_of_tab(state.step)):
+        return scene
+    content, wanted = (
+        content_of(name),
+        Wanted(state.selection, state.lang, state.full, state.digits),
+    )
+    with suppress(AnatomyError):  # under other settings the tab may not have this number
+        if content.board:
+            options = content.options(usable(name, view)[0])
+            return replace(scene, board=await _ask(content.board, state.setup, options, wanted))
+    return replace(scene, state=replace(state, step=None, cell=None))
 
 
 async def _set_keys(control: Any) -> None:
