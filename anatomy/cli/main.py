@@ -15,6 +15,7 @@ COMMANDS = {
     "build": "write the static site to a folder",
     "explain": "print how one cell was computed",
     "export": "write a heatmap as SVG, its numbers as CSV, or a derivation as LaTeX",
+    "effects": "measure what each head or token does to a prediction",
     "train": "train a model on the sentences of a file, and write it as a preset",
     "check": "check lessons and presets against the model",
 }

@@ -32,8 +32,9 @@ class Effects:
         self.sweeps = {kind: Sweep(run, prediction, steps[kind], against) for kind in steps}
         self.head_steps, self.token_steps = steps.values()
         self.before = prediction.of_run(run)
-        vocabulary = run.model.preset.tokenizers[prediction.stack].vocabulary
-        self.words = tuple(vocabulary[word] for word in prediction.words)
+        tokenizer = run.model.preset.tokenizers[prediction.stack]
+        self.words = tuple(tokenizer.vocabulary[word] for word in prediction.words)
+        self.token = tokenizer.labels(run.ids[prediction.stack])[prediction.token]
 
     def __repr__(self) -> str:
         return f"<Effects on {' minus '.join(self.words)} in {self.run.model.preset.name}>"

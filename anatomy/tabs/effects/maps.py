@@ -86,9 +86,7 @@ def _maps(setup: Setup, inquiry: Inquiry, seconds: float) -> Maps:
     return Maps(
         tuple(each for kind in effects.sweeps for each in _divided(effects, kind)),
         effects.words,
-        run.model.preset.tokenizers[prediction.stack].labels(run.ids[prediction.stack])[
-            prediction.token
-        ],
+        effects.token,
         effects.before,
         prediction.of_run(run_of(setup)),
         tuple(square for square, each in pairs if square and each.is_on),
