@@ -117,7 +117,7 @@ def explore(
         vectors = np.vstack([vectors, vectors[0] - vectors[1] + vectors[2]])
     symbolic = run.symbolic(name)
     similarity = cosines(symbolic, symbolic.of(Node.of("", vectors.astype(table.dtype)))).node.cells
-    steps = [f"embeddings.{stack}.cosine_{number}" for number in range(len(vectors))]
+    steps = [f"embeddings.{stack}.{number}.cosine" for number in range(len(vectors))]
 
     found = []
     for each, row, step in zip(ids, similarity, steps, strict=False):
@@ -140,7 +140,7 @@ def explore(
         formula = "{} − {} + {}".format(*(each.word for each in found))
         nearest = best(similarity[3], vocabulary, NEAREST)
         analogy = Embedding(
-            formula, abridge(vectors[3], dims, f"embeddings.{stack}.sum"), nearest, steps[3]
+            formula, abridge(vectors[3], dims, f"embeddings.{stack}.analogy"), nearest, steps[3]
         )
     notes = () if _looks_up(run, stack) else (say(lang, "embeddings.not_looked_up", table=name),)
     near = {
@@ -160,11 +160,11 @@ def board(setup: Setup, chosen: Options, wanted: Wanted) -> Board:
     )
     rows = [table.at(word_id(tokenizer, word)) for word in chosen.words if word]
     if len(rows) == 3:
-        rows.append((rows[0] - rows[1] + rows[2]).as_step(f"{path}.sum", "d"))
+        rows.append((rows[0] - rows[1] + rows[2]).as_step(f"{path}.analogy", "d"))
     steps = [
         cosines(table, row).as_step(name, "v")
         for number, row in enumerate(rows)
-        if wanted.cell.step.partition(":")[0] == (name := f"{path}.cosine_{number}")
+        if wanted.cell.step.partition(":")[0] == (name := f"{path}.{number}.cosine")
     ]
     return wanted.board(run, *rows, *steps)
 

@@ -199,3 +199,29 @@ def test_export_writes_a_whole_document_and_replaces_it_with_more_digits(command
     derivation = model.run(model.preset.sentences[0]).explain(step, *map(int, index), digits=6)
     assert (tmp_path / "a.tex").read_text("utf-8") == derivation.latex_document
     assert command(f"explain {cell} --digits 6")[1].strip() == repr(derivation)
+
+
+def test_a_patch_reaches_explain_and_export(command):
+    cell = "--text 私は猫が好き --patch attn[0,私]＝@私は本を読む --patch X+=1 --patch ffn_h=mean"
+    status, out, _ = command(f"explain attn 0 0 2 {cell}")
+    assert status == 0 and "by hand" in out and "= 0.977" in out
+    rows = list(
+        csv.reader(command("export attn 1 --format csv --patch attn[1]=0.5")[1].splitlines())
+    )
+    assert {float(cell) for row in rows[1:] for cell in row[1:]} == {0.5}
+    assert "is not a change" in command("explain attn 0 0 0 --patch attn")[2]
+
+
+@pytest.mark.parametrize("table", ["heads", "tokens", "previous", "direct"])
+def test_effects_prints_the_numbers_of_the_python_interface(command, table):
+    line = f"effects C --minus E --preset induction --text ABCDAB --against ABEDAB --table {table}"
+    status, out, err = command(line)
+    found = anatomy.load("induction").effects("ABCDAB", "C", minus="E", against="ABEDAB")
+    last = {
+        "heads": found.heads[-1, -1],
+        "tokens": found.tokens[-1, -1],
+        "previous": found.scores("previous")[-1, -1],
+        "direct": found.direct.constant,
+    }
+    assert status == 0 and float(out.split()[-1]) == pytest.approx(last[table], abs=1e-3)
+    assert f"{found.before:.3f}" in err

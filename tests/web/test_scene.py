@@ -143,7 +143,7 @@ def test_a_thumbnail_shows_nothing_of_a_hidden_row(length):
         setup = Setup(Design("japanese-gpt"), " ".join(["私"] * (length - 1) + [last_word]))
         scene = scene_of(setup=setup, step="0.attn", **fields)
         view = View(setup, scene.outline, "en", hidden=scene.state.hidden)
-        heads = overview.draw(overview.request(setup, None, "en")[:1], view)
+        heads = overview.draw(overview.Survey(overview.survey(run_of(setup))[:1]), view)
         markup = heads + screen.figure_html(scene, scene.current) + screen.attention_map(scene)
         return re.findall(r'class="thumbnail" src="([^"]+)"', markup)
 

@@ -61,40 +61,45 @@ def attribute(run: Run, prediction: Prediction) -> Attribution:
     signs = np.array([1.0, -1.0])[: len(prediction.words)]
     layers = {layer.output: layer for layer in heads.layers(run)}
     shape = run.recorded.results.vectors.shape
-    readouts: dict[Node, np.ndarray] = {}
-    parts, constant = [], 0.0
-
-    def follow(node: Node, columns: tuple[int, ...], readout: np.ndarray) -> float:
-        """Passes a readout on to the vectors that a node reads, and gives what is left over."""
-        sources = _vectors_read(node, shape)
-        rows = [source.cells[token] for source in sources]
-        if node is not root and compare(rows, node.cells[token])[1]:
-            slopes, rest = [readout] * len(sources), 0.0
-        else:
-            slopes, rest = _linear(node, {0: (token,), 1: columns}, readout, sources)
-        for source, slope in zip(sources, slopes, strict=True):
-            readouts[source] = readouts.get(source, 0) + slope
-        return rest
-
-    if not _vectors_read(root, shape):
+    if not (sources := _vectors_read(root, shape)):
         raise StepError("effects.error.direct")
-    constant += follow(root, prediction.words, signs)
+    slopes, constant = _linear(root, {0: (token,), 1: prediction.words}, signs, sources)
+    readouts, parts = dict(zip(sources, slopes, strict=True)), []
     for step in reversed([*run.recorded.steps.values()]):
         if (readout := readouts.get(step)) is None:
             continue
-        is_sublayer = any(isinstance(x, Weight) and len(x.shape) > 1 for x in reads(step))
-        if _vectors_read(step, shape) and not is_sublayer:
-            constant += follow(step, tuple(range(shape[1])), readout)
+        if passed := _passed_on(step, token, readout):
+            readouts |= {source: readouts.get(source, 0) + slope for source, slope in passed[0]}
+            constant += passed[1]
             continue
         written = Symbolic.like(step).at(token)
         if layer := layers.get(step.name):
-            updates = heads.updates(run, layer).named("update").at(slice(None), token)
+            updates = heads.updates(run, layer).computed().named("update").at(slice(None), token)
             bias = run[layer.bias] if layer.bias else np.zeros(shape[1], step.dtype)
             if compare([*updates.node.cells, bias], step.cells[token])[1]:
                 written, constant = updates, constant + float(bias @ readout)
         parts.append(Part(step.name, written, readout))
     logit = float(root.cells[token, list(prediction.words)] @ signs)
     return Attribution(tuple(parts[::-1]), constant, logit)
+
+
+def _passed_on(
+    step: Step, token: int, readout: np.ndarray
+) -> tuple[list[tuple[Node, np.ndarray]], float] | None:
+    """The readout of each vector that a sum or a norm reads, and the constant that it adds.
+
+    Any other step is a part in itself: a sublayer's output, or a step that is not linear.
+    """
+    sources, value = _vectors_read(step, step.shape), step.cells[token]
+    if not sources or any(isinstance(x, Weight) and len(x.shape) > 1 for x in reads(step)):
+        return None
+    rows = [source.cells[token] for source in sources]
+    if compare(rows, value)[1]:
+        return [(source, readout) for source in sources], 0.0
+    slopes, rest = _linear(step, {0: (token,)}, readout, sources)
+    terms = np.hstack([*map(np.multiply, slopes, rows), rest]).astype(step.dtype)
+    is_linear = compare([*terms], np.array(value @ readout, step.dtype))[1]
+    return (list(zip(sources, slopes, strict=True)), rest) if is_linear else None
 
 
 def _vectors_read(node: Node, shape: tuple[int, ...]) -> list[Node]:
@@ -114,5 +119,5 @@ def _linear(
     try:
         results = replayed(node, wanted, variants, holds_scales=True)[:, 0] @ readout
     except NoReplay:
-        raise StepError("effects.error.direct") from None
+        results = np.full(len(units), np.nan)  # which no check lets through
     return list((results[:-1] - results[-1]).reshape(count, dims)), float(results[-1])
