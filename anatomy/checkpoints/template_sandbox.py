@@ -52,7 +52,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset(("*", "**", "%"))
 
     def __init__(self) -> None:
-        extensions = ["jinja2.ext.loopcontrols", _Generation]
+        extensions = ["jinja2.ext.loopcontrols", _GenerationTag]
         super().__init__(trim_blocks=True, lstrip_blocks=True, extensions=extensions)
         self._left, self._deadline = _BUDGET, time.monotonic() + SECONDS
         del self.globals["lipsum"], self.filters["format"]
@@ -135,7 +135,7 @@ class _Namespace(Namespace):
         return "<Namespace>"  # its contents were not paid for when it was read
 
 
-class _Generation(Extension):
+class _GenerationTag(Extension):
     """`{% generation %}` marks the assistant's words for training, and changes no text."""
 
     tags = {"generation"}  # noqa: RUF012 (Jinja declares it so)

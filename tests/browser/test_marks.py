@@ -219,3 +219,20 @@ def test_a_press_that_slides_off_its_control_does_nothing(shared_page):
     page.mouse.up()
     settle(page)
     assert "lesson=2" in page.url
+
+
+def test_an_own_lesson_can_take_the_pages_edits_and_be_deleted(open_page):
+    page = open_page("lang=en&step=W_Q&cell=2,1")
+    write(page, "Mine", 1)
+    page.keyboard.press("Escape")
+    set_weight(page, 5)
+    tab(page, "write")
+    click(page, "#dialog .link[data-action='course.write']")
+    click(page, "[data-action='course.adopt']")
+    assert page.inner_text("#course-model") == ""
+    assert f"{say('en', 'course.ask.right_answer')} 6" in page.inner_text("#course-preview")
+
+    click(page, "[data-action='course.delete']")
+    click(page, "#dialog button[value=yes]")
+    assert say("en", "course.write.intro") in page.inner_text("#dialog")
+    assert "Mine" not in page.inner_text("#dialog")

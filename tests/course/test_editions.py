@@ -9,7 +9,7 @@ import pytest
 
 from anatomy.core.types import Design
 from anatomy.course.files import library, reader
-from anatomy.course.layout.prose import Context, html
+from anatomy.course.layout.prose import ProseContext, html
 from anatomy.course.marking import marks, progress, records
 from anatomy.course.marking.answers import mark
 from anatomy.course.marking.progress import Progress, Record
@@ -105,5 +105,5 @@ def test_a_label_is_found_without_its_quotation_marks(problems):
     [("en", "“cats” is 猫 here", ["“cats”", "猫"]), ("ja", "ここで「猫」を見る", ["「猫」"])],
 )
 def test_the_tokens_that_a_lesson_mentions_are_kept_from_translators(sheet, lang, text, kept):
-    markup = html(sheet(text).lesson.sections[0].body, Context(lang, {}))
+    markup = html(sheet(text).lesson.sections[0].body, ProseContext(lang, {}))
     assert re.findall('<span translate="no"(?: data-word)?>(.*?)</span>', markup) == kept

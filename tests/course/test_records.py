@@ -11,7 +11,7 @@ from anatomy.course.files.library import Item
 from anatomy.course.files.script import HOME
 from anatomy.course.language.evaluated_lesson import EvaluatedLesson
 from anatomy.course.layout import questions as asking
-from anatomy.course.layout.prose import Context
+from anatomy.course.layout.prose import ProseContext
 from anatomy.course.layout.worksheet import needs_screen, worksheet
 from anatomy.course.marking import marks, progress, records
 from anatomy.course.marking.answers import mark
@@ -105,7 +105,7 @@ def test_the_page_says_right_exactly_when_marks_gives_the_mark(seed):
             record = record.tried(answer, verdict.is_right)
         state = state.with_record(records.record_name(MINE), record)
         attempt = asking.Attempt(records.judged(state, MINE, sheet.key), answer or "", verdict)
-        said = asking.form(sheet.lesson.section("question"), sheet, attempt, Context("en", {}))
+        said = asking.form(sheet.lesson.section("question"), sheet, attempt, ProseContext("en", {}))
         assert ("notice good" in said) == (marked([state], MINE)[0].totals[0] == 1)
 
 

@@ -9,7 +9,7 @@ import pytest
 from anatomy import AnatomyError, Phrase
 from anatomy.cli.main import main
 from anatomy.course.files.reader import read
-from anatomy.course.layout.prose import Context, html
+from anatomy.course.layout.prose import ProseContext, html
 from anatomy.site import course_file
 from anatomy.site.presets import presets
 from anatomy.site.tools import write_tree
@@ -144,4 +144,4 @@ def test_an_image_that_is_written_wrongly_is_reported_and_not_drawn(text, cause)
     lesson = read(HEAD + text)
     (problem,) = lesson.problems
     assert cause in problem.message.en
-    assert "<img" not in html(lesson.sections[0].body, Context("en", {}, {}))
+    assert "<img" not in html(lesson.sections[0].body, ProseContext("en", {}, {}))

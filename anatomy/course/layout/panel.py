@@ -10,7 +10,7 @@ from anatomy.course.files.library import Item
 from anatomy.course.files.script import HOME, REAL, Fact, Span
 from anatomy.course.language.evaluated_lesson import EvaluatedLesson
 from anatomy.course.layout import questions
-from anatomy.course.layout.prose import Context, html
+from anatomy.course.layout.prose import ProseContext, html
 from anatomy.course.layout.visit import Whereabouts
 from anatomy.render.markup import Child, Markup, join, tag
 
@@ -42,7 +42,7 @@ def name(item: Item, lang: Language) -> str:
 
 def panel(evaluated: EvaluatedLesson, situation: Situation, lang: Language) -> Markup:
     item, kind = evaluated.item, evaluated.item.kind
-    context = Context.of(evaluated, lang, is_answered=situation.attempt.is_over)
+    context = ProseContext.of(evaluated, lang, is_answered=situation.attempt.is_over)
     menu = button(f"{name(item, lang)} ▾", "course.open", "quiet", tab=item.category)
     badge = tag("span", say(lang, f"course.kind.{kind}"), class_="badge") if kind else None
     top = _top_bar([menu, badge], lang, "previous", "next")
@@ -89,7 +89,7 @@ def failure(message: str, lang: Language) -> Markup:
 
 def offer(evaluated: EvaluatedLesson, lang: Language) -> Markup:
     """An invitation to a lesson: its title, its goal and a button to start it."""
-    context = Context(lang, evaluated.facts)
+    context = ProseContext(lang, evaluated.facts)
     start = say(lang, "course.start", lesson=name(evaluated.item, lang))
     choices = tag(
         "div",
@@ -118,7 +118,7 @@ def offer(evaluated: EvaluatedLesson, lang: Language) -> Markup:
 
 def page(evaluated: EvaluatedLesson, lang: Language) -> Markup:
     """A whole file without interactive parts: a page of the guide, or a lesson's preview."""
-    context = Context.of(evaluated, lang, is_live=False, is_answered=True)
+    context = ProseContext.of(evaluated, lang, is_live=False, is_answered=True)
     sections = (
         join(
             _heading(section, context),
@@ -131,12 +131,12 @@ def page(evaluated: EvaluatedLesson, lang: Language) -> Markup:
     return tag("article", tag("h2", evaluated.lesson.title), sections, class_="course prose")
 
 
-def _heading(section: Section, context: Context) -> Markup | None:
+def _heading(section: Section, context: ProseContext) -> Markup | None:
     return tag("h3", html(section.heading, context)) if section.heading else None
 
 
 def _section(
-    section: Section, evaluated: EvaluatedLesson, situation: Situation, context: Context
+    section: Section, evaluated: EvaluatedLesson, situation: Situation, context: ProseContext
 ) -> Markup:
     body = html(section.body, context)
     if section.role == "goal":

@@ -25,7 +25,7 @@ _WIDE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]")
 
 
 @dataclass(frozen=True)
-class Context:
+class ProseContext:
     lang: Language
     facts: Mapping[Span, tuple[str, Fact]]  # each with the id that a click sends back
     images: Mapping[str, str] | None = None  # data URLs by address; None leaves images out
@@ -33,11 +33,11 @@ class Context:
     is_answered: bool = False
 
     @staticmethod
-    def of(evaluated: EvaluatedLesson, lang: Language, **options: bool) -> "Context":
-        return Context(lang, evaluated.facts, urls(evaluated.item), **options)
+    def of(evaluated: EvaluatedLesson, lang: Language, **options: bool) -> "ProseContext":
+        return ProseContext(lang, evaluated.facts, urls(evaluated.item), **options)
 
 
-def html(pieces: Iterable[Piece], context: Context) -> Markup:
+def html(pieces: Iterable[Piece], context: ProseContext) -> Markup:
     pieces = tuple(pieces)
     return join(
         _piece(piece, context)
@@ -47,7 +47,7 @@ def html(pieces: Iterable[Piece], context: Context) -> Markup:
     )
 
 
-def _piece(piece: Piece, context: Context) -> Markup:
+def _piece(piece: Piece, context: ProseContext) -> Markup:
     if piece.span:
         return _span(piece, piece.span, context)
     if piece.kind == "link" and is_link(piece.text):
@@ -93,7 +93,7 @@ def _mention(text: str) -> Markup:
     return tag("span", text, translate="no", data_word=len(text) <= _LONGEST_WORD)
 
 
-def _image(piece: Piece, context: Context) -> Markup:
+def _image(piece: Piece, context: ProseContext) -> Markup:
     """Always an <img> of a data URL, in which an SVG can run no script and fetch nothing."""
     if context.images is None:
         return join()
@@ -113,7 +113,7 @@ def _math(piece: Piece) -> Markup:
     )
 
 
-def _span(piece: Piece, span: Span, context: Context) -> Markup:
+def _span(piece: Piece, span: Span, context: ProseContext) -> Markup:
     id, fact = context.facts.get(span, ("", Fact("missing")))
     lang = context.lang
     if fact.kind == "true":

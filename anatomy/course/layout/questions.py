@@ -6,7 +6,7 @@ from anatomy.core.catalogue import Language, say
 from anatomy.course.files.lesson import Section
 from anatomy.course.files.script import Key, SceneSettings
 from anatomy.course.language.evaluated_lesson import EvaluatedLesson
-from anatomy.course.layout.prose import Context, html
+from anatomy.course.layout.prose import ProseContext, html
 from anatomy.course.marking.answers import Verdict, tolerance
 from anatomy.course.marking.progress import Record
 from anatomy.render.markup import Markup, join, tag
@@ -40,7 +40,7 @@ def instruction(key: Key, lang: Language) -> str:
 
 
 def form(
-    section: Section, evaluated: EvaluatedLesson, attempt: Attempt, context: Context
+    section: Section, evaluated: EvaluatedLesson, attempt: Attempt, context: ProseContext
 ) -> Markup:
     lang, key = context.lang, evaluated.key
     if key is None:
@@ -76,13 +76,13 @@ def form(
     )
 
 
-def printed(section: Section, context: Context) -> Markup | None:
+def printed(section: Section, context: ProseContext) -> Markup | None:
     """The choices with tick boxes. Letters or numbers could be confused with answers."""
     labels = [tag("li", html(choice.label, context)) for choice in section.choices]
     return tag("ul", labels, class_="course-boxes") if labels else None
 
 
-def answer(section: Section, evaluated: EvaluatedLesson, context: Context) -> Markup:
+def answer(section: Section, evaluated: EvaluatedLesson, context: ProseContext) -> Markup:
     key, lang = evaluated.key, context.lang
     right: str | Markup = key.text if key else "—"
     if key and key.kind == "choice":
@@ -122,7 +122,7 @@ def _chosen(number: float, section: Section) -> int:
     return min(max(int(number), 0), len(section.choices) - 1)
 
 
-def _choices(section: Section, attempt: Attempt, context: Context) -> Markup:
+def _choices(section: Section, attempt: Attempt, context: ProseContext) -> Markup:
     options = (
         tag(
             "label",
@@ -142,7 +142,7 @@ def _choices(section: Section, attempt: Attempt, context: Context) -> Markup:
     return tag("div", options, role="radiogroup", aria_label=label, class_="course-choices")
 
 
-def _feedback(section: Section, key: Key, attempt: Attempt, context: Context) -> Markup:
+def _feedback(section: Section, key: Key, attempt: Attempt, context: ProseContext) -> Markup:
     """It says "Right" only where the record, which Marks reads, has earned the mark."""
     lang, verdict, record = context.lang, attempt.verdict, attempt.record
     said = None

@@ -8,7 +8,7 @@ from anatomy.course.files.lesson import Section, walk
 from anatomy.course.language.evaluated_lesson import EvaluatedLesson
 from anatomy.course.layout import questions
 from anatomy.course.layout.panel import name
-from anatomy.course.layout.prose import Context, html
+from anatomy.course.layout.prose import ProseContext, html
 from anatomy.course.marking.records import with_definitions
 from anatomy.render.markup import Markup, join, tag
 
@@ -57,7 +57,7 @@ def _title(evaluated: EvaluatedLesson, lang: Language) -> Markup:
 
 
 def _question(evaluated: EvaluatedLesson, section: Section, lang: Language) -> Markup:
-    context, home, key = Context.of(evaluated, lang, is_live=False), evaluated.home, evaluated.key
+    context, home, key = ProseContext.of(evaluated, lang, is_live=False), evaluated.home, evaluated.key
     changes = (f"{x.cells()} {x.describe(lang)}" for x in home.design.interventions if x.is_on)
     setting = " · ".join(filter(None, (home.design.preset, home.text, home.target, *changes)))
     pointers = (
@@ -92,5 +92,5 @@ def _table(caption: Markup, rows: Sequence[Sequence[str]]) -> Markup:
 
 
 def _answer(evaluated: EvaluatedLesson, section: Section, lang: Language) -> Markup:
-    context = Context.of(evaluated, lang, is_live=False, is_answered=True)
+    context = ProseContext.of(evaluated, lang, is_live=False, is_answered=True)
     return join(_title(evaluated, lang), questions.answer(section, evaluated, context))
