@@ -57,7 +57,11 @@ def _title(evaluated: EvaluatedLesson, lang: Language) -> Markup:
 
 
 def _question(evaluated: EvaluatedLesson, section: Section, lang: Language) -> Markup:
-    context, home, key = ProseContext.of(evaluated, lang, is_live=False), evaluated.home, evaluated.key
+    context, home, key = (
+        ProseContext.of(evaluated, lang, is_live=False),
+        evaluated.home,
+        evaluated.key,
+    )
     changes = (f"{x.cells()} {x.describe(lang)}" for x in home.design.interventions if x.is_on)
     setting = " · ".join(filter(None, (home.design.preset, home.text, home.target, *changes)))
     pointers = (

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from dataclasses import replace
 from typing import Any
 
 from anatomy.core.errors import AnatomyError, FormatError
@@ -24,11 +25,10 @@ from web.panels.course import consent, frame, lesson_panel, materials, menu, nav
 PAUSE_SECONDS = 0.25  # in typing, before the preview is redrawn
 
 
-async def _workspace() -> Any:
-    await page.load("editing")
-    from web.panels.editing import workspace
+def _save(item: Item) -> None:
+    from web.panels.editing import workspace  # loaded since the lesson was added
 
-    return workspace
+    workspace.save_lesson(item.id, item.text, item.design)
 
 
 def _box() -> Any:
@@ -69,7 +69,9 @@ def _template() -> str:
 
 async def _added(stem: str, text: str, design: Design) -> Item:
     """Saves a lesson under a name that no different lesson has."""
-    workspace = await _workspace()
+    await page.load("editing")
+    from web.panels.editing import workspace
+
     names = itertools.chain([f"{stem}.md"], (f"{stem}-{n}.md" for n in itertools.count(2)))
     name = next(name for name in names if workspace.lessons().get(name) in (None, (text, design)))
     workspace.save_lesson(name, text, design)
@@ -149,8 +151,7 @@ def _help() -> Markup:
 
 
 async def on_typed(_: Any) -> None:
-    item = _item()
-    (await _workspace()).save_lesson(item.id, item.text, item.design)
+    _save(item := _item())
     await asyncio.sleep(PAUSE_SECONDS)
     if _is_current(item):
         await _preview(item)
@@ -193,8 +194,7 @@ def _other_model(evaluated: EvaluatedLesson) -> Markup:
 
 
 async def on_adopt(_: Any) -> None:
-    item = _item()
-    (await _workspace()).save_lesson(item.id, item.text, page.state.setup.design)
+    _save(replace(_item(), design=page.state.setup.design))
     await _preview(_item())
 
 
@@ -246,11 +246,13 @@ async def on_download(_: Any) -> None:
 
 
 async def on_delete(_: Any) -> None:
+    from web.panels.editing import workspace
+
     item = _item()
     options = {"yes": page.say("course.write.delete"), "no": page.say("course.write.cancel")}
     question = tag("p", page.say("course.write.confirm", title=item.title))
     if await dialogs.choose(page.say("course.write.delete"), question, options) == "yes":
         if page.state.extra.get("lesson") == item.id:
             await navigation.on_close(None)
-        (await _workspace()).delete_lesson(item.id)
+        workspace.delete_lesson(item.id)
     await menu.show("write")
