@@ -25,14 +25,11 @@ def plan(config: Config) -> LoadPlan:
 
     def block(key: str) -> dict[str, TensorSource]:
         sources = norm("1", f"{key}.ln_1", d)
+        qkv = f"{key}.attn.c_attn"
         for place, name in enumerate("QKV"):
             third = (place * d, (place + 1) * d)
-            sources[f"W_{name}"] = TensorSource(
-                (f"{key}.attn.c_attn.weight",), (d, 3 * d), columns=third
-            )
-            sources[f"b_{name}"] = TensorSource(
-                (f"{key}.attn.c_attn.bias",), (3 * d,), columns=third
-            )
+            sources[f"W_{name}"] = TensorSource((f"{qkv}.weight",), (d, 3 * d), columns=third)
+            sources[f"b_{name}"] = TensorSource((f"{qkv}.bias",), (3 * d,), columns=third)
         return sources | {
             "W_O": stored(f"{key}.attn.c_proj.weight", d, d),
             "b_O": stored(f"{key}.attn.c_proj.bias", d),

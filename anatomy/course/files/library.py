@@ -92,9 +92,8 @@ def items(category: Category, lang: Language) -> dict[str, Item]:
         Item(category, id, text_of(paths[id]), file=paths[id].relative_to(PRESETS).as_posix())
         for id in sorted(paths, key=by_number)
     ]
-    if category != "guide" and (
-        chosen := course_settings().lessons
-    ):  # exercises follow their lessons
+    chosen = course_settings().lessons
+    if chosen and category != "guide":  # exercises follow their lessons
         places = {id: place for place, id in enumerate(chosen)}
         found.sort(
             key=lambda x: places.get(x.id if category == "lesson" else x.practises, len(places))

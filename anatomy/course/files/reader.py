@@ -137,9 +137,8 @@ def _question(sections: list[Section], top: SettingsBlock) -> Question | None:
         for at, piece in enumerate(section.body):
             asked = replace(section, body=section.body[:at], solution=section.body[at + 1 :])
             if (piece.kind, piece.info) == ("fence", "answer"):
-                question = settings.question(
-                    SettingsBlock(piece.text, piece.line + 1, top.problems)
-                )
+                block = SettingsBlock(piece.text, piece.line + 1, top.problems)
+                question = settings.question(block)
                 if bool(question.answer) == bool(question.passes):
                     break
                 sections[place] = asked

@@ -53,9 +53,8 @@ class Visit:
         """A scene's setup and cells. A real model's scenes come from that model's reading."""
         settings = self.evaluated.script.scenes.get(scene)
         is_real = settings is not None and REAL in (scene, settings.parent)
-        reading = self.evaluated.readings.get(
-            REAL if is_real else HOME, self.evaluated.readings[HOME]
-        )
+        readings = self.evaluated.readings
+        reading = readings.get(REAL if is_real else HOME, readings[HOME])
         return reading.stops.get(scene, Stop(self.evaluated.home, None))
 
     def way_to(self, scene: str, setup: Setup) -> Setup:
@@ -108,9 +107,8 @@ class Visit:
 
     def pointed(self, scene: str) -> tuple[Region, ...]:
         """The cells of a scene that the reader is asked to look at, or else the row it shows."""
-        facts = self.evaluated.facts_of(
-            "observe" if self.evaluated.item.category == "lesson" else "question"
-        )
+        is_lesson = self.evaluated.item.category == "lesson"
+        facts = self.evaluated.facts_of("observe" if is_lesson else "question")
         reads = (read for fact in facts if fact.kind == "cells" for read in fact.reads)
         regions = dict.fromkeys(read.region for read in reads if read.scene == scene)
         if not regions and (shown := self.stop(scene).show) and _is_line(shown):

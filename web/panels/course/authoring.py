@@ -183,11 +183,8 @@ async def _preview(item: Item) -> None:
 
 def _other_model(evaluated: EvaluatedLesson) -> Markup:
     """A notice that offers to move the lesson to the page's edited model, if that differs."""
-    design = page.state.setup.design
-    if design.preset != evaluated.script.preset or design in (
-        evaluated.item.design,
-        evaluated.home.design,
-    ):
+    design, own = page.state.setup.design, (evaluated.item.design, evaluated.home.design)
+    if design.preset != evaluated.script.preset or design in own:
         return Markup()
     adopt = button(page.say("course.write.adopt"), "course.adopt", "link")
     return tag("p", page.say("course.write.other_model"), " ", adopt, class_="notice")

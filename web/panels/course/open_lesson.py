@@ -78,7 +78,6 @@ async def following(lesson: OpenLesson, setup: Setup, state: State) -> OpenLesso
         return lesson
     home_key = visit.home_key if evaluated.stops else readings[HOME].key
     attempt = lesson.attempt if readings[HOME].key == evaluated.key else Attempt()
-    visit = replace(
-        visit, evaluated=replace(evaluated, readings=readings), home_key=home_key, bases=bases
-    )
+    evaluated = replace(evaluated, readings=readings)
+    visit = replace(visit, evaluated=evaluated, home_key=home_key, bases=bases)
     return replace(lesson, visit=visit, attempt=attempt)
