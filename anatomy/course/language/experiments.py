@@ -78,7 +78,7 @@ def _charge(scope: Scope, sweep: Sweep) -> None:
 
 def _head_effects(scope: Scope, word: Expression, **options: Expression) -> Value:
     effects = _effects(scope, word, **options)
-    _charge(scope, effects.of_heads)
+    _charge(scope, effects.sweeps["heads"])
     return numbers(effects.heads)
 
 
@@ -86,7 +86,7 @@ def _token_effects(scope: Scope, word: Expression, **options: Expression) -> Val
     effects = _effects(scope, word, **options)
     if not effects.token_steps:
         raise ValueError("no block has a step of token vectors")
-    _charge(scope, effects.of_tokens)
+    _charge(scope, effects.sweeps["tokens"])
     longest = max(effects.token_steps, key=lambda step: scope.run.shape(step)[0])
     tokens = indexing.ruler_of(scope.env, scope.current, scope.run, longest, 0, ())
     return Numbers(effects.tokens, (Ruler(range(len(effects.tokens))), tokens))
