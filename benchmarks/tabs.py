@@ -27,6 +27,7 @@ VIEWS = ("flow", "parameters", "embeddings", "cache", "heads", "depth", "overvie
 TIME = """async ([selector, value]) => {
     const html = document.documentElement, view = document.getElementById("view");
     const element = document.querySelector(selector), start = performance.now();
+    if (element.disabled) return null; // as Next token is once the text has ended
     if (value === null) element.click();
     else {
         element.value = value;
@@ -61,7 +62,7 @@ def in_python() -> Iterator[Row]:
 
 def in_the_page(page, case: str) -> Iterator[Row]:
     def timed(what: str, events: list[tuple[str, str | None]]) -> Row:
-        times = zip(*(page.evaluate(TIME, event) for event in events), strict=True)
+        times = zip(*filter(None, [page.evaluate(TIME, event) for event in events]), strict=True)
         ours, browser = map(statistics.median, times)
         measured = f"{ours:.0f} ms; the tab's markup alone takes {browser:.0f} ms"
         if "GPT-2" in case:
@@ -79,9 +80,11 @@ def in_the_page(page, case: str) -> Iterator[Row]:
             page.click(tab("generate"))
             settle(page)
             yield timed(f"opening {view}", [(tab(view), None)])
+    yield timed("the next token", [("#tabs-next", None)] * 5)
+    yield timed("back to the prompt", [("#tabs-restart", None)])
     yield timed("a slider", [("#tabs-temperature-slider", f"0.{n}") for n in range(1, 8)])
     yield timed("a bar's derivation", [(".tabs-bars td button", None)])
-    yield timed("the next token", [("#tabs-next", None)] * 5)
+    yield timed("the next token, with that derivation", [("#tabs-next", None)] * 5)
 
 
 def pages() -> Iterator[Row]:

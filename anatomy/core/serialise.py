@@ -7,6 +7,7 @@ import types
 import typing
 from collections.abc import Callable, Mapping
 from functools import cache, partial
+from itertools import repeat
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -30,7 +31,7 @@ def dump(value: Any) -> Any:
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return [dump(item) for item in value]
     if isinstance(value, np.generic):
         return dump(value.item())
@@ -93,8 +94,9 @@ def _reader(kind: Any) -> _Reader:
     if origin in (dict, Mapping):
         return lambda data: _mapping(args[0], args[1], data)
     if dataclasses.is_dataclass(kind):
-        hints = typing.get_type_hints(kind)
-        return lambda data: _record(kind, hints, data)
+        # A field is needed if its default and its factory are both MISSING.
+        needed = [each for each in dataclasses.fields(kind) if each.default is each.default_factory]
+        return partial(_record, kind, typing.get_type_hints(kind), needed)
     if hasattr(kind, "_fields"):
         kinds = tuple(typing.get_type_hints(kind).values())
         return lambda data: kind._make(_items(kinds, data))
@@ -137,8 +139,7 @@ def _either(options: tuple[Any, ...], data: Any) -> Any:
 def _items(kinds: tuple[Any, ...], data: Any) -> list[Any]:
     _require(type(data) is list, "list")
     if kinds[1:] == (...,):
-        read = _reader(kinds[0])
-        return [_at(number, read, item) for number, item in enumerate(data)]
+        return [*map(_at, range(len(data)), repeat(_reader(kinds[0])), data)]
     _require(len(data) == len(kinds), f"list of {len(kinds)}")
     return [_at(number, _reader(kinds[number]), item) for number, item in enumerate(data)]
 
@@ -156,13 +157,12 @@ def _phrase(data: Any) -> Phrase:
     return Phrase(**texts)
 
 
-def _record(kind: Any, hints: dict[str, Any], data: Any) -> Any:
+def _record(kind: Any, hints: dict[str, Any], needed: list[Any], data: Any) -> Any:
     _require(type(data) is dict, "object")
     for key in data.keys() - hints.keys():
         raise _Mismatch(" | ".join(hints), key)
-    for field in dataclasses.fields(kind):
-        is_needed = field.default is field.default_factory  # both are MISSING
-        if is_needed and field.name not in data:
+    for field in needed:
+        if field.name not in data:
             raise _Mismatch(getattr(field.type, "__name__", "value"), field.name)
     return kind(**{key: _at(key, _reader(hints[key]), item) for key, item in data.items()})
 

@@ -21,7 +21,7 @@ def unravel(flat: np.ndarray, shape: Sequence[int]) -> tuple[np.ndarray, ...]:
 
 def is_shown(node: Node) -> bool:
     """Whether a node has a heatmap of its own."""
-    return isinstance(node, Step | Weight)
+    return isinstance(node, (Step, Weight))
 
 
 def unnamed(node: Node) -> Node:
