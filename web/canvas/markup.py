@@ -1,6 +1,7 @@
 """The markup of the heatmaps, the board and the two maps, for the build and the browser."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from anatomy.core.catalogue import say
 from anatomy.core.types import Board, Region
@@ -34,8 +35,11 @@ def skip_button(scene: Scene) -> Markup:
     return button(scene.state.lang, "skip", "page.skip", class_="primary")
 
 
-def board_slots(scene: Scene) -> dict[str, Markup]:
+def board_slots(scene: Scene, last: Scene | None = None) -> dict[str, Markup]:
+    """None of them, if they are as in the last scene."""
     state, lang = scene.state, scene.state.lang
+    if last and last.board is scene.board and replace(last.state, corners=state.corners) == state:
+        return {}
     return {
         "board-bar": _board_bar(scene),
         "derivation": _derivation(scene),

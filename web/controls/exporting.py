@@ -3,9 +3,9 @@
 from typing import Any
 
 from anatomy.core.errors import SettingError
-from anatomy.core.types import Grid, Window
+from anatomy.core.types import Window
 from anatomy.engine import core
-from anatomy.render import board, export, latex
+from anatomy.render import board
 from anatomy.render.markup import join, tag
 from web.app.page import page
 from web.browser import dialogs, dom, focus
@@ -16,6 +16,8 @@ _TABLE = 2_500_000  # cells
 
 
 async def on_export(button: Any) -> None:
+    from anatomy.render import export
+
     scene, kind = page.shown(), button.value
     state, figure = scene.state, scene.figures[scene.current]
     grid, (rows, columns) = figure.grid, figure.shape
@@ -29,14 +31,12 @@ async def on_export(button: Any) -> None:
     name = "-".join([page.shown().shorten(grid.step), *map(str, grid.lead)]) + f".{kind}"
     if kind == "csv":  # without the mark, Excel misreads Japanese
         save_file(name, export.csv(grid, state.hidden).encode("utf-8-sig"), "text/csv")
-    elif kind == "svg":
-        save_file(name, _svg(grid), "image/svg+xml")
+        return
+    svg = export.svg(grid, page.state.lang, page.state.hidden)
+    if kind == "svg":
+        save_file(name, svg, "image/svg+xml")
     else:
-        save_file(name, await png_of(await rasterise(_svg(grid), 3)), "image/png")
-
-
-def _svg(grid: Grid) -> str:
-    return export.svg(grid, page.state.lang, page.state.hidden)
+        save_file(name, await png_of(await rasterise(svg, 3)), "image/png")
 
 
 def _latex() -> str:
@@ -62,6 +62,8 @@ async def on_copy_latex(_: Any) -> None:
 
 
 def on_save_latex(button: Any) -> None:
+    from anatomy.render import latex
+
     scene = page.shown()
     text = latex.document(_latex()) if button.value == "document" else _latex()
     save_file(f"{scene.shorten(scene.current)}.tex", text, "application/x-tex")

@@ -1,7 +1,7 @@
 // Keeps a snapshot of Python's memory in the store, and starts from it on the next visit.
 // Without one the page only starts more slowly, so no failure here is reported.
 
-import { cacheName, home, release, store, storedUrl } from "./downloads.js";
+import { bytesOf, cacheName, home, release, store, storedUrl } from "./downloads.js";
 
 const key = `${home}snapshot/${release.id}`;
 const { dataset } = document.documentElement;
@@ -13,7 +13,7 @@ export let hasSnapshot = false;
 /** Its bytes, or undefined. */
 export const readSnapshot = () =>
   find()
-    .then((found) => ((hasSnapshot = Boolean(found)), found?.arrayBuffer()))
+    .then((found) => ((hasSnapshot = Boolean(found)), bytesOf(found)))
     .catch(() => {});
 
 let reading = readSnapshot();
@@ -42,7 +42,8 @@ export async function keepSnapshot() {
     const names = ["wasm", "emscripten", "python", "core", "course"];
     worker.postMessage({ urls: names.map(storedUrl), cacheName, key });
     await new Promise((resolve) => (worker.onmessage = worker.onerror = resolve));
-    worker.terminate();
+    // Chromium may still be optimising the interpreter, and keeps that code only while this lives.
+    setTimeout(() => worker.terminate(), 10_000);
   }
   if (await find()) dataset.snapshot ??= "kept";
 }

@@ -2,6 +2,8 @@
 // A worker made from a data: URL has an origin of its own, so the page's storage is out of reach.
 // It takes its security policy from the document that made it: here an empty frame with no network.
 
+import { compileOptions } from "./downloads.js";
+
 const POLICY = "default-src 'none'; script-src data: 'unsafe-eval'; worker-src data:; connect-src data:";
 
 export function startWorker(source) {
@@ -18,7 +20,7 @@ export function startWorker(source) {
     worker = new frame.contentWindow.Worker(url, { type: "module" });
     // A port that the worker keeps to itself: code there can neither forge replies nor flood the page.
     const channel = new MessageChannel();
-    worker.postMessage(null, [channel.port2]);
+    worker.postMessage(compileOptions, [channel.port2]);
     port = channel.port1;
     port.onmessage = ({ data }) => {
       triesLeft = 0;

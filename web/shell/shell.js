@@ -1,7 +1,8 @@
 // The loading shell: shows the first view, starts Python, and says so when that fails.
 
 import {
-  STALL_MS, download, downloadAtStart, importBytes, isReturning, release, startKeeping, storedUrl,
+  STALL_MS, compileOptions, download, downloadAtStart, importBytes, isReturning, release,
+  startKeeping, storedUrl,
 } from "./downloads.js";
 import { keepOffline } from "./offline.js";
 import {
@@ -34,10 +35,8 @@ function showFirstView() {
       if (!element("end")) return fail(say("download"));
       const view = element(`first-view-${root.lang}`).content;
       const isRestoring = [...address.keys()].some((key) => key !== "lang");
-      // With a snapshot, Python is a moment away, and pictures of another view only delay it.
-      if (isRestoring && hasSnapshot) {
-        view.querySelectorAll("#view, #world, #derivation, #attention").forEach((slot) => slot.replaceChildren());
-      }
+      // With a snapshot, Python is a moment away, and laying out another view only delays it.
+      element("app").hidden = isRestoring && hasSnapshot;
       element("app").replaceChildren(view);
       document.querySelectorAll("body > template").forEach((template) => template.remove());
       root.toggleAttribute("data-restoring", isRestoring);
@@ -98,7 +97,7 @@ async function start(shown) {
   const stored = async (name) => (isReturning() ? storedUrl(name) : Promise.reject());
   const wasm = stored("wasm")
     .then((url) => WebAssembly.compileStreaming(fetch(url)))
-    .catch(async () => WebAssembly.compile(await get("wasm")));
+    .catch(async () => WebAssembly.compile(await get("wasm"), compileOptions));
   const script = (name, after) =>
     Promise.all([stored(name), after])
       .then(([url]) => import(url))

@@ -20,10 +20,11 @@ const importBytes = (bytes) =>
   import(`data:text/javascript,${encodeURIComponent(new TextDecoder().decode(bytes))}`);
 
 let pyodide, serve;
+let compileOptions; // the page's, so that both use the same machine code
 
 const actions = {
   async boot(snapshot, wasm, emscripten, ...bundles) {
-    const module = WebAssembly.compile(wasm);
+    const module = WebAssembly.compile(wasm, compileOptions);
     const parts = { wasm: module, emscripten: await importBytes(emscripten), bundles };
     const silent = { stdout() {}, stderr() {} };
     pyodide = snapshot && (await restore(parts, snapshot, silent).catch(() => {}));
@@ -56,7 +57,8 @@ const actions = {
   ask: (request) => serve(request),
 };
 
-self.onmessage = ({ ports: [port] }) => {
+self.onmessage = ({ data, ports: [port] }) => {
+  compileOptions = data;
   self.onmessage = null;
   const reply = port.postMessage.bind(port);
   let queue = Promise.resolve();
