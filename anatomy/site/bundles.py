@@ -1,7 +1,7 @@
 """Divides Python and content into bundles: what the first derivation needs, and the rest.
 
 python           the parts of the libraries that `core` imports
-core             the package, the page and the presets, apart from what follows
+core             the page, what it imports of the package, and the presets, apart from what follows
 <panel>          web/panels/<panel>/, anatomy/<panel>/ and the libraries that these import
 tabs/<tab>       anatomy/tabs/<tab> and web/panels/tabs/<tab>; the first screen's tab is in `core`
 presets/<name>   a large preset, unless the first screen shows it
@@ -27,6 +27,8 @@ from anatomy.site.tools import Files, read_tree
 LARGE_PRESET = 24_000
 NOT_FOR_PYTHON = re.compile(r"anatomy/(site|cli)/|web/(shell/|modules/|package|.*\.css$)")
 READ_AS_TEXT = re.compile(r"anatomy/(model|models/(?!inlining)(\w+/)?(?!__init__)\w+)\.py")
+# A part has these only if it imports them. The others are for recipes, presets and the snapshot.
+IF_IMPORTED = re.compile(r"anatomy/(?!presets/|models/|course/).*\.py$")
 WORKER_ONLY = ("training",)  # folders of the package that the page has only if it imports them
 BUILT_IN = "importlib/_bootstrap"
 COURSE = re.compile(r"presets/(lessons/|guide/|course/images.json)")
@@ -69,7 +71,8 @@ def _divide(code: Files) -> dict[str, Files]:
     def needs(part: str, roots: list[str]) -> tuple[Files, Files]:
         """The files that a part needs: ours, and the libraries'."""
         names = reach(graph, roots, lambda name: home(name.replace(".", "/")) not in {part, "core"})
-        ours = [path for path in code if home(path) == part or module_name(path) in names]
+        own = (path for path in code if home(path) == part and not IF_IMPORTED.match(path))
+        ours = [*own, *(path for path in code if module_name(path) in names)]
         outside = {name for name in names if name.partition(".")[0] not in graph}
         return {path: code[path] for path in ours}, _library_files(library, outside)
 
