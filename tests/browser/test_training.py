@@ -121,6 +121,7 @@ def test_a_training_that_cannot_go_on_says_why(open_page):
     page = open_page(f"{SMALL}&task=own&rate=1000")
     train(page)
     assert "no sentences" in page.inner_text("#message")
+    page.locator("#train-start").click(trial=True)  # the message does not cover it
     page.fill("#train-sentences", "a b")
     train(page)
     assert "diverged" in page.inner_text("#view .notice.bad")

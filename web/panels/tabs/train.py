@@ -167,7 +167,7 @@ async def _toggle_settings(_: Any) -> None:
 def _keep_sentences(box: Any) -> None:
     page.memory(_Session).sentences = text = str(box.value)
     storage.write(_SENTENCES, text[: MAX_CHARACTERS + 1] or None)
-    dom.put("message", Markup())  # a complaint about the old sentences would cover Train
+    dom.put("message", Markup())  # any complaint was about the old sentences
 
 
 def _draw_bar() -> None:
