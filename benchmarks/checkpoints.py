@@ -4,6 +4,7 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -27,17 +28,18 @@ ACTS = {
     "slide": "A drag on a heatmap (on a large one it draws a new window)",
 }
 
-START = """async ([folder, names]) => {
+START_PASSES = """async ([folder, names]) => {
     START_PYODIDE
     pyodide.FS.mkdirTree(folder);
     for (const name of names) {
         pyodide.FS.writeFile(`${folder}/${name}`, await bytes(name), { canOwn: true });
     }
     window.passes = pyodide.pyimport("checkpoints_passes");
-
+}""".replace("START_PYODIDE", START_PYODIDE)
+START_ONNX = """async () => {
     const ort = await import("./ort/ort.wasm.bundle.min.mjs");
     ort.env.wasm.numThreads = 1;
-    const session = await ort.InferenceSession.create(await bytes("model.onnx"));
+    const session = await ort.InferenceSession.create("model.onnx");
     const whole = (numbers) => new ort.Tensor("int64", BigInt64Array.from(numbers, BigInt));
     const empty = new ort.Tensor("float32", [], [12, 0, 64]);
     // Runs the tokens from `first` to `end`, which are their own ids, after the cache in `earlier`.
@@ -57,7 +59,7 @@ START = """async ([folder, names]) => {
         for (let n = length; n < length + further; n++) runs.push(await run(n, n + 1, runs.at(-1)));
         return { times: runs.map(({ ms }) => ms), logits: runs.at(-1).logits.data };
     };
-}""".replace("START_PYODIDE", START_PYODIDE)
+}"""
 TIME = """async (kind) => {
     const times = [];
     const drag = (target, by) => {
@@ -92,15 +94,19 @@ WATCH_MEMORY = """() => {
 READ_MEMORY = f"() => [({PEAK})(watched), watched.buffer.byteLength]"
 
 
-def lay_out(folder: Path, model: Path) -> list[str]:
-    """A page with this package and onnxruntime-web, and the model's files."""
-    lay_out_pyodide(folder, Path(__file__).with_stem("checkpoints_passes"))
-    shutil.copytree(npm_packages(ONNXRUNTIME) / "onnxruntime-web/dist", folder / "ort")
-    (folder / "model.onnx").write_bytes(export(load_checkpoint(model)))
-    names = [files.CONFIG, files.TOKENIZER, files.WEIGHTS]
-    for name in names:
-        shutil.copy(model / name, folder)
-    return names
+@contextmanager
+def page_of_passes(browser, model: Path):
+    """Stock Pyodide with the model's files, `passes`, and the folder that the page is served from."""
+    with tempfile.TemporaryDirectory() as scratch, Host(scratch) as host:
+        lay_out_pyodide(folder := Path(scratch), Path(__file__).with_stem("checkpoints_passes"))
+        names = [files.CONFIG, files.TOKENIZER, files.WEIGHTS]
+        for name in names:
+            shutil.copy(model / name, folder)
+        page = new_page(browser, host)
+        page.goto(host.url)
+        page.evaluate(START_PASSES, [files.mount_point(MODEL), names])
+        yield page, folder
+        page.context.close()
 
 
 def ratio(what: str, ours: float, theirs: float, least: float | None = None) -> Row:
@@ -111,11 +117,10 @@ def ratio(what: str, ours: float, theirs: float, least: float | None = None) -> 
 
 
 def passes(browser, model: Path) -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as scratch, Host(scratch) as host:
-        names = lay_out(Path(scratch), model)
-        page = new_page(browser, host)
-        page.goto(host.url)
-        page.evaluate(START, [files.mount_point(MODEL), names])
+    with page_of_passes(browser, model) as (page, folder):
+        shutil.copytree(npm_packages(ONNXRUNTIME) / "onnxruntime-web/dist", folder / "ort")
+        (folder / "model.onnx").write_bytes(export(load_checkpoint(model)))
+        page.evaluate(START_ONNX)
         theirs = page.evaluate("async () => [...(await onnx(3, 1)).logits]")
         ours = page.evaluate("passes.last_logits([0, 1, 2, 3]).toJs()")
         np.testing.assert_allclose(ours, theirs, atol=1e-2)  # the two run the same model
@@ -132,7 +137,6 @@ def passes(browser, model: Path) -> Iterator[Row]:
             yield ratio(f"First pass, traced, all logits, {length} tokens", first, their_first, 0.7)
             yield ratio(f"A further token after {length}", further, their_further, 0.7)
             yield ratio("The same with every step traced", shown, their_further)
-        page.context.close()
 
 
 def the_page(browser, model: Path) -> Iterator[Row]:

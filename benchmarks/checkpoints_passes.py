@@ -45,5 +45,11 @@ def ours(length: int) -> list[float]:
     return [first, *(float(np.median(times)) for times in further)]
 
 
+def plain(length: int) -> float:
+    """An untraced pass."""
+    ids = model.encode(prompt(length))
+    return timed(lambda: model.plain_results(ids))
+
+
 def last_logits(ids: list[int]) -> list[float]:
     return model.run_ids({"decoder": list(ids)})["logits"][-1].tolist()

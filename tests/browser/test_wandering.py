@@ -40,7 +40,12 @@ TEXTS = ["0", "2", "0.5", "３", "-1", "1e400", "", "猫", "私は猫が好き",
 
 @pytest.mark.parametrize(
     "start",
-    ["lesson=9&lang=ja", "preset=japanese-gpt&text=私は&view=generate", "preset=translate&lang=en"],
+    [
+        "lesson=9&lang=ja",
+        "preset=japanese-gpt&text=私は&view=generate",
+        "preset=translate&lang=en",
+        "preset=induction&view=effects&step=0.attn&cell=0,1,0",
+    ],
 )
 def test_no_control_fails_wherever_it_is_met(open_page, start):
     page, chance, used = open_page(start), random.Random(start), []
