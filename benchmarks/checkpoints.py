@@ -96,7 +96,7 @@ READ_MEMORY = f"() => [({PEAK})(watched), watched.buffer.byteLength]"
 
 @contextmanager
 def page_of_passes(browser, model: Path):
-    """Stock Pyodide with the model's files, `passes`, and the folder that the page is served from."""
+    """Stock Pyodide with the model's files, `passes`, and the folder that it is served from."""
     with tempfile.TemporaryDirectory() as scratch, Host(scratch) as host:
         lay_out_pyodide(folder := Path(scratch), Path(__file__).with_stem("checkpoints_passes"))
         names = [files.CONFIG, files.TOKENIZER, files.WEIGHTS]

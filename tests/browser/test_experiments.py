@@ -1,6 +1,5 @@
 """Interventions and the Effects tab in the page."""
 
-import numpy as np
 import pytest
 
 import anatomy
@@ -154,20 +153,27 @@ def test_a_tabs_number_leads_to_the_heatmaps_that_it_reads(shared_page):
     assert "step=" not in page.url and not page.inner_text("#message")
 
 
-def test_a_checkpoints_maps_fill_in_and_can_be_stopped(open_page, site_folder):
-    text = "the cat sat on the mat " * 2
-    effects = anatomy.load(tiny.FOLDER / "gpt2").effects(text.strip())
-    stop_at_once = """new MutationObserver((_, observer) => {
-        const stop = document.getElementById("effects-stop");
-        if (stop) observer.disconnect(), stop.click();
-    }).observe(document.getElementById("view"), { childList: true, subtree: true })"""
+def test_slow_maps_fill_in_and_can_be_stopped(open_page):
+    page = open_page(INDUCTION)
+    slow = "__import__('time').sleep(0.05 * bool(x.any())) or "
+    editing.open_editor(page)
+    editing.type_over(page, "gelu(ffn_pre)", slow + "gelu(ffn_pre)")
+    page.keyboard.press("Control+Enter")
+    press(page, "#effects-stop")
+    assert "?" in page.text_content("#effects-maps")
+    press(page, square("heads", 0, 0))
+    assert page.locator("#effects-resume").count() and listed(page) == ["0.attn_out[0] = 0"]
+    press(page, "#effects-resume")
+    expected = anatomy.load("induction").effects("A B C D A B").tokens
+    assert map_of(page, "tokens") == pytest.approx(expected.ravel(), abs=1e-3)
+
+
+def test_a_checkpoints_effects_are_those_of_cpython(open_page, site_folder):
+    effects = anatomy.load(tiny.FOLDER / "gpt2").effects("the cat sat")
     with site_with_hub(site_folder, {"tiny/gpt2": tiny.FOLDER / "gpt2"}) as (host, hub):
         page = open_page(host=host, origins=hub.origins)
-        page.evaluate(stop_at_once)
-        follow_link(page, f"preset=tiny/gpt2&text={text.strip()}&view=effects")
+        follow_link(page, "preset=tiny/gpt2&text=the cat sat&view=effects")
         agree(page)
         page.problems[:] = [each for each in page.problems if "Failed to load" not in each]
-        assert set(page.locator("[data-link-step='effects.heads.0']").all_text_contents()) == {"?"}
-        press(page, "#effects-resume")
-        assert not page.locator("#effects-maps progress").count()
-        np.testing.assert_allclose(map_of(page, "tokens"), effects.tokens.ravel(), atol=1e-3)
+        assert map_of(page, "heads") == pytest.approx(effects.heads.ravel(), abs=1e-3)
+        assert "The parts add up" in page.inner_text("#view")

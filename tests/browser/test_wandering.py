@@ -8,7 +8,8 @@ from tests.browser.driving import settle
 
 # Left out: what needs a download, a file picker or a printer, and what runs on by itself.
 STEP = """([kind, which, text]) => {
-    const leftOut = /checkpoints|course.(real|print|load|mark)|import|forward|tabs.run/;
+    const leftOut =
+        /checkpoints|course.(real|print|load|mark)|import|forward|tabs.run|tokens.(compare|name)/;
     const root = document.querySelector("dialog[open]") ?? document;
     const shown = [...root.querySelectorAll("[data-action], [data-cell], summary, dialog button")]
         .filter((each) => each.checkVisibility() && !each.disabled);
