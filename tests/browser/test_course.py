@@ -123,7 +123,7 @@ def test_a_first_visit_offers_lesson_0_and_its_numbers_lead_to_derivations(open_
 def test_every_lesson_can_be_walked_followed_and_answered(shared_page, lang):
     page, lessons = shared_page, library.items("lesson", lang)
     lessons = {id: item for id, item in lessons.items() if item.has_question}
-    assert len(lessons) == 29
+    assert len(lessons) == 34
     for id, item in lessons.items():
         script, home, found = solved(item, lang, lang)
         visit(page, f"lesson={id}&seed={lang}&lang={lang}")

@@ -79,9 +79,9 @@ def test_each_failure_is_reported_at_its_line(problems, body, settings, line, ca
     assert [at for at, message in problems(body, settings) if cause in message][:1] == [line]
 
 
-def test_all_29_lessons_have_every_part_in_both_languages():
+def test_all_34_lessons_have_every_part_in_both_languages():
     for lang in ("en", "ja"):
-        assert len(list((PRESETS / "lessons" / lang).glob("*.md"))) == 30
+        assert len(list((PRESETS / "lessons" / lang).glob("*.md"))) == 35
         tour, *lessons = library.items("lesson", lang).values()
         assert not tour.has_question
         for item in lessons:

@@ -70,6 +70,13 @@ def test_an_earlier_answer_is_not_taken_for_one_to_the_english_question():
     assert records.kept(stored, library.items("lesson", "en")["1"]) == Record()
 
 
+def conditions(item):
+    """A design task's, with the scenes that they are checked on."""
+    script = reader.read(item.text).script
+    texts = [rule.text for rule in script.question.passes]
+    return texts and records.with_definitions(script, ["lesson", *texts])
+
+
 @pytest.mark.parametrize("seed", ["a", "b"])
 def test_translations_that_share_a_record_share_their_answer(seed):
     for english, japanese in zip(questions("en"), questions("ja"), strict=True):
@@ -77,7 +84,7 @@ def test_translations_that_share_a_record_share_their_answer(seed):
         assert english.text != japanese.text
         if records.record_name(english) == records.record_name(japanese):
             a, b = (key_of(item, seed) for item in (english, japanese))
-            assert a.kind != "design"
+            assert conditions(english) == conditions(japanese), english.name
             assert (a.values, a.places, a.digits) == (b.values, b.places, b.digits), english.name
 
 

@@ -148,7 +148,8 @@ def test_merging_never_puts_a_shown_answer_in_the_place_of_a_right_one():
 @pytest.mark.parametrize("lang", ["en", "ja"])
 def test_a_worksheet_leaves_out_what_needs_the_screen(lang):
     sheets = [sheet_of(item, lang=lang) for item in library.items("exercise", lang).values()]
-    assert [s.item.id for s in sheets if needs_screen(s)] == ["9", "11", "12", "14", "16", "24"]
+    left_out = [int(s.item.id) for s in sheets if needs_screen(s)]
+    assert left_out == [9, 11, 12, 14, 16, 24, *range(33, 38)]
     paper = worksheet(sheets, "s", lang)
     for sheet in sheets:
         title = f"{say(lang, 'course.exercise_number', id=sheet.item.id)} ·"

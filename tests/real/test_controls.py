@@ -6,7 +6,7 @@ import pytest
 import anatomy
 from anatomy.cli.main import main
 from anatomy.training.grammars import japanese as grammar
-from tests.course.experiments import cosine, run
+from tests.course.experiments import cosine
 from tests.presets.alignment import alignment
 
 REPEAT, MAT = "apple desk river blue horse apple desk river", "The cat sat on the mat"
@@ -22,26 +22,22 @@ def token(model, word):
     return found
 
 
-def head(block, number):
-    return f"{block}.W_O", np.s_[64 * number : 64 * number + 64]
-
-
 def test_every_claim_about_a_real_model_holds(capsys):
     assert main(["check", "--real"]) == 0, capsys.readouterr().out
 
 
 def test_12_the_first_token_is_looked_at_whatever_it_is_and_hands_over_almost_nothing(gpt):
     assert gpt.run(MAT.replace("The", "Dog"))["4.attn"][9, 5, 0] > 0.95
-    change = run(MAT, gpt, zero=[head(4, 9)])["next_probs"] - gpt.run(MAT)["next_probs"]
+    change = gpt.run(MAT, patch={"4.attn_out[9]": 0})["next_probs"] - gpt.run(MAT)["next_probs"]
     assert abs(change).sum() < 0.01
 
 
 def test_15_the_prediction_rests_on_the_repeat_and_not_on_the_head_that_looks_there(gpt):
-    def blue(text, **changes):
-        return run(text, gpt, **changes)["next_probs"][token(gpt, "blue")]
+    def blue(text, patch=None):
+        return gpt.run(text, patch=patch)["next_probs"][token(gpt, "blue")]
 
     assert blue(REPEAT) == pytest.approx(0.391, abs=1e-3)
-    assert blue(REPEAT, zero=[head(3, 10)]) == pytest.approx(0.442, abs=1e-3)
+    assert blue(REPEAT, {"3.attn_out[10]": 0}) == pytest.approx(0.442, abs=1e-3)
     assert blue(REPEAT.replace("river", "stone", 1)) < 0.05
 
 
@@ -73,3 +69,35 @@ def test_16_unguided_training_translates_as_well_with_a_less_readable_pattern():
     unguided, heads = scores(anatomy.train(task="translation", like="translate", steps=3000).model)
     assert min(guided, unguided) > 0.97
     assert max(free, *heads) < 0.8 < 0.9 < tidy
+
+
+def test_33_the_head_that_matters_most_is_not_one_of_the_likeliest_induction_heads(gpt):
+    effects = gpt.effects(REPEAT, "blue")
+    assert effects.scores("induction").ravel()[effects.heads.argmin()] < 0.2
+
+
+def test_33_about_half_of_the_seeds_grow_the_circuit_and_the_others_take_the_shortcut():
+    cycle, broken, answers = "K C H E B G K C", "K C H E B G K E", {True: [], False: []}
+    held_out = {True: [], False: []}
+    for seed in range(12):
+        done = anatomy.train(task="patterns", like="induction", seed=seed)
+        model, words = done.model, done.model.preset.tokenizers["decoder"].vocabulary
+        clean = model.run(cycle)
+        plain, second, first, keys = (
+            model.run(cycle, patch=patch).next_probs[words.index("H")]
+            for patch in (
+                None,
+                {"1.attn_out": "mean"},
+                {"0.attn_out": "mean"},
+                {"0.attn_out": "mean", "1.K": clean},
+            )
+        )
+        assert plain > 0.9 and second < plain / 2
+        has_head = bool(model.effects(cycle).scores("induction")[1, 0] > 0.8)
+        assert has_head == (first < 0.5 and keys > 0.9), seed
+        answers[has_head].append(words[model.run(broken).next_probs.argmax()])
+        held_out[has_head].append(done.held_out_loss)
+    assert 4 <= len(answers[True]) <= 8
+    assert answers[True].count("B") > len(answers[True]) / 2
+    assert set(answers[False]) == {"H"}
+    assert np.mean(held_out[False]) == pytest.approx(np.mean(held_out[True]), abs=0.05)
