@@ -127,4 +127,5 @@ def test_an_edited_weight_changes_what_follows(page, model):
     settle(page)
     edited = model.with_weights([WeightEdit(Cell("decoder.1.W_Q", (2, 1)), 5.0)]).run(TEXT)
     assert abs(edited["1.Q"] - model.run(TEXT)["1.Q"]).max() > 0.1
+    show(page, GPT, "step=decoder.1.Q")
     assert_shows(page, "decoder.1.Q", edited["1.Q"], 2e-3)
