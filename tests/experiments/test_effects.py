@@ -69,7 +69,7 @@ def test_every_kind_of_checkpoint_is_swept_and_its_parts_add_up(name, large, mon
 
 
 @pytest.mark.parametrize("stacks", [("encoder",), ("decoder",), ("encoder", "decoder")])
-@pytest.mark.parametrize("cells", [1, 70, 2**17])
+@pytest.mark.parametrize("cells", [1, 70, 2**19])
 def test_a_second_text_two_words_and_any_batch_size(stacks, cells, monkeypatch):
     monkeypatch.setattr(sweep, "_BATCH_CELLS", cells)
     model, target = random_model(stacks, heads=4), "w3 w4" * (len(stacks) - 1)

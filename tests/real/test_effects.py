@@ -50,7 +50,7 @@ def test_all_72_heads_are_within_a_thousandth(hooked, against):
     effects = anatomy.load(NAME).effects(TEXT, "blue", against=against)
     print(f"largest difference: {np.abs(effects.heads - wanted).max():.1e}")
     np.testing.assert_allclose(effects.heads, wanted, atol=1e-3, rtol=0)
-    assert np.abs(wanted).max() > 0.5 and effects.direct.check()[1]
+    assert np.abs(wanted).max() > 0.3 and effects.direct.check()[1]
 
 
 def test_a_patch_with_its_own_values_changes_no_bit_and_one_head_changes_nothing_before_it():

@@ -15,7 +15,7 @@ from anatomy.runtime.run import Run
 from anatomy.trace.graph import NoReplay
 from anatomy.trace.variants import replayed
 
-_BATCH_CELLS = 2**17  # of a step, in all of its variants together
+_BATCH_CELLS = 2**19  # of a step, in all of its variants together
 
 
 class Sweep:

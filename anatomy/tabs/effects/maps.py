@@ -68,7 +68,9 @@ class Sweeping:
 
 def begin(setup: Setup, inquiry: Inquiry) -> Maps:
     """A checkpoint's maps appear empty at once, and a small model's usually whole."""
-    return _maps(setup, inquiry, 0 if setup.design.is_checkpoint else _TURN)
+    effects, _ = measuring(setup, inquiry)
+    is_new = all(np.isnan(sweep.values).all() for sweep in effects.sweeps.values())
+    return _maps(setup, inquiry, _TURN if is_new and not setup.design.is_checkpoint else 0)
 
 
 def advance(setup: Setup, inquiry: Inquiry) -> Maps:
