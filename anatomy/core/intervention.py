@@ -19,7 +19,7 @@ _LONGEST = 60  # characters
 
 
 @dataclass(frozen=True)
-class Span:
+class AxisSpan:
     """The places that are changed along one axis, and what that axis was when they were chosen."""
 
     letter: str
@@ -69,7 +69,7 @@ class Values:
 @dataclass(frozen=True)
 class Intervention:
     step: str  # in full
-    spans: tuple[Span, ...]  # one for each axis
+    spans: tuple[AxisSpan, ...]  # one for each axis
     how: Literal["set", "add", "mean"] = "set"  # a mean is over the tokens
     values: float | Values = 0.0
     origin: str = ""  # the text of the run that the values are from, or a direction's words

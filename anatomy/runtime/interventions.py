@@ -6,7 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from anatomy.core.intervention import Intervention, Span
+from anatomy.core.intervention import AxisSpan, Intervention
 from anatomy.core.phrase import Phrase, said
 from anatomy.core.types import Region, Stack
 from anatomy.explain.letters import letters
@@ -89,7 +89,7 @@ def _given(old: Symbolic, intervention: Intervention) -> Symbolic:
     return old.of(table).named("direction" if intervention.how == "add" else "given")
 
 
-def _tests(old: Symbolic, axis: int, span: Span) -> list[Symbolic]:
+def _tests(old: Symbolic, axis: int, span: AxisSpan) -> list[Symbolic]:
     size = old.shape[axis]
     place = old.places(size).reshaped((size, *[1] * (len(old.shape) - axis - 1)))
     if span.stop == span.start + 1:

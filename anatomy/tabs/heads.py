@@ -10,7 +10,7 @@ from anatomy.core.types import Board, Setup
 from anatomy.engine.cache import run_of
 from anatomy.numerics.rounding import compare
 from anatomy.render.markup import Markup, join
-from anatomy.runtime.experiments.heads import Layer, layers, updates
+from anatomy.runtime.experiments.heads import AttentionSteps, layers, updates
 from anatomy.runtime.run import Run
 from anatomy.tabs.boards import Wanted
 from anatomy.tabs.content import Content, View
@@ -90,7 +90,7 @@ def split(
     )
 
 
-def _layer(run: Run, layer: str) -> Layer:
+def _layer(run: Run, layer: str) -> AttentionSteps:
     output = f"{layer}.Y"
     if output not in run.steps or f"{layer}.W_O" not in run.model.preset.weights:
         raise StepError("heads.error.no_output", step=output)
@@ -100,7 +100,7 @@ def _layer(run: Run, layer: str) -> Layer:
     return found
 
 
-def _steps(run: Run, layer: Layer) -> tuple[Symbolic, Symbolic]:
+def _steps(run: Run, layer: AttentionSteps) -> tuple[Symbolic, Symbolic]:
     path = f"heads.{shorten(layer.output, run.steps)}"
     each = updates(run, layer).as_step(f"{path}.update", "h", "i", "d")
     total = each.reduced("sum", [0], keep=False)

@@ -12,11 +12,13 @@ from anatomy import Add
 from anatomy.core import serialise
 from anatomy.core.errors import FormatError, SettingError, StepError, TextError
 from anatomy.core.intervention import Intervention, Values
+from anatomy.core.paths import ROOT
 from anatomy.core.types import Design, Sampling, Setup
 from anatomy.engine import core
+from anatomy.engine.cache import run_of
 from anatomy.presets import library
 from anatomy.runtime import execution
-from anatomy.work.format import Work, check, from_link, to_link
+from anatomy.work.format import Work, check, from_file, from_link, to_link
 from tests.explain.checks import assert_derives, some_cells
 from tests.tabs.models import edit, random_model
 
@@ -241,3 +243,10 @@ def test_too_many_interventions_are_refused():
     for use in lambda: check(Work(Setup(design))), lambda: core.outline(Setup(design)):
         with pytest.raises(FormatError, match="500 interventions"):
             use()
+
+
+def test_stored_interventions_give_the_numbers_that_they_gave():
+    setup = from_file((ROOT / "tests/fixtures/work/interventions-2.json").read_bytes()).setup
+    patch = {"attn_out[1]": MINI.run(OTHER), "X[猫]": Add(1), "ffn_h[:, 3]": "mean"}
+    assert_allclose(run_of(setup).output, MINI.run(TEXT, patch=patch).output, atol=1e-12)
+    assert run_of(setup).misfits == (None, None, None)

@@ -20,7 +20,7 @@ from anatomy.trace.variants import replayed
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class Contribution:
     step: str
     written: Symbolic  # [dim], or [head, dim] where the step is the sum of its heads' updates
     readout: np.ndarray  # [dim]
@@ -36,7 +36,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Attribution:
-    parts: tuple[Part, ...]  # in the order computed
+    parts: tuple[Contribution, ...]  # in the order computed
     constant: float  # what biases and the like add, whatever the text
     logit: float  # the run's own, or the difference of two
 
@@ -78,7 +78,7 @@ def attribute(run: Run, prediction: Prediction) -> Attribution:
             bias = run[layer.bias] if layer.bias else np.zeros(shape[1], step.dtype)
             if compare([*updates.node.cells, bias], step.cells[token])[1]:
                 written, constant = updates, constant + float(bias @ readout)
-        parts.append(Part(step.name, written, readout))
+        parts.append(Contribution(step.name, written, readout))
     logit = float(root.cells[token, list(prediction.words)] @ signs)
     return Attribution(tuple(parts[::-1]), constant, logit)
 

@@ -15,7 +15,7 @@ _ATTENTION = re.compile(r"\.attn(_\d+)?$")
 
 
 @dataclass(frozen=True)
-class Layer:
+class AttentionSteps:
     """The steps of one attention, found by what they read."""
 
     values: str  # [head, token, column]: each head's weighted sum
@@ -29,7 +29,7 @@ def attention_steps(run: Run) -> list[str]:
     return [step for step in run.steps if _ATTENTION.search(step) and len(run.shape(step)) == 3]
 
 
-def layers(run: Run) -> list[Layer]:
+def layers(run: Run) -> list[AttentionSteps]:
     found, attentions = [], set(attention_steps(run))
     for entry in map(run.entry, run.steps):
         weights = [read for read in entry.reads if read.endswith(".W_O")]
@@ -41,11 +41,11 @@ def layers(run: Run) -> list[Layer]:
             bias = next((read for read in entry.reads if read.endswith(".b_O")), "")
             shares = attentions.intersection(run.entry(sources[0]).reads)
             own = (step for step in sorted(shares) if run.shape(step)[:2] == (heads, tokens))
-            found.append(Layer(sources[0], entry.name, weights[0], bias, next(own, "")))
+            found.append(AttentionSteps(sources[0], entry.name, weights[0], bias, next(own, "")))
     return found
 
 
-def updates(run: Run, layer: Layer) -> Symbolic:
+def updates(run: Run, layer: AttentionSteps) -> Symbolic:
     """[head, token, dim]: each head's values times its own rows of W_O."""
     values, weight = run.symbolic(layer.values), run.symbolic(layer.weight)
     by_head = weight.reshaped((values.shape[0], values.shape[2], weight.shape[1]))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from anatomy.core.errors import SettingError, StepError, TextError
-from anatomy.core.intervention import Intervention, Span, Values
+from anatomy.core.intervention import AxisSpan, Intervention, Values
 from anatomy.core.types import Axis
 from anatomy.runtime import cells
 from anatomy.runtime.cells import Key
@@ -87,10 +87,10 @@ def _ends(at: int | slice, size: int) -> tuple[int, int | None]:
 
 def _spans(
     run: Run, step: str, axes: tuple[Axis, ...], ends: list[tuple[int, int | None]]
-) -> tuple[Span, ...]:
+) -> tuple[AxisSpan, ...]:
     spans = []
     for k, (axis, (start, stop)) in enumerate(zip(axes, ends, strict=True)):
-        span = Span(axis.letter, axis.size, start, stop, axis.meaning)
+        span = AxisSpan(axis.letter, axis.size, start, stop, axis.meaning)
         is_single = stop == start + 1
         if is_single or (stop and span.is_of_tokens):
             names = Context(run.model.preset, run.ids).names(axis.meaning, span.places)

@@ -53,7 +53,8 @@ class Prediction:
         last = [len(row.shape) - 1]
         peak = row.reduced("max", last, keep=False).named("peak")
         shifted = row - (peak.reshaped((*peak.shape, 1)) if peak.shape else peak)
-        return first - peak - shifted.call("exp").reduced("sum", last, keep=False).call("log")
+        total = shifted.call("exp").reduced("sum", last, keep=False).named("total")
+        return first - peak - total.call("log")
 
 
 def logits(run: Run, results: Results) -> Symbolic:

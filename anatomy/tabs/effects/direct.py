@@ -22,7 +22,7 @@ PATH = "effects.direct."
 
 
 @dataclass(frozen=True)
-class Writer:
+class LedgerRow:
     step: str
     name: str
     heads: tuple[float, ...]  # empty for a step that is not a sum of heads
@@ -32,7 +32,7 @@ class Writer:
 @dataclass(frozen=True)
 class Ledger:
     words: tuple[str, ...]
-    writers: tuple[Writer, ...]
+    rows: tuple[LedgerRow, ...]
     constant: float
     logit: float
     gap: float
@@ -43,8 +43,8 @@ def ledger(setup: Setup, inquiry: Inquiry) -> Ledger:
     """It is of the run on show, so that its boards lead to that run's heatmaps."""
     effects, run = measuring(setup, inquiry)[0], run_of(setup)
     found = attribute(run, effects.prediction)
-    writers = tuple(
-        Writer(
+    rows = tuple(
+        LedgerRow(
             part.step,
             shorten(part.step, run.steps),
             (*x.tolist(),) if x.ndim else (),
@@ -53,7 +53,7 @@ def ledger(setup: Setup, inquiry: Inquiry) -> Ledger:
         for part in found.parts
         for x in [part.values]
     )
-    return Ledger(effects.words, writers, found.constant, found.logit, *found.check())
+    return Ledger(effects.words, rows, found.constant, found.logit, *found.check())
 
 
 def board(setup: Setup, inquiry: Inquiry, wanted: Wanted) -> Board:
@@ -73,29 +73,27 @@ def board(setup: Setup, inquiry: Inquiry, wanted: Wanted) -> Board:
 
 
 def draw(found: Ledger, view: View) -> Markup:
-    lang, count = view.lang, max((len(each.heads) for each in found.writers), default=0)
-    scale = colour.scale_of(
-        np.array([x for w in found.writers for x in (*w.heads, w.total)]), "dim"
-    )
+    lang, count = view.lang, max((len(each.heads) for each in found.rows), default=0)
+    scale = colour.scale_of(np.array([x for w in found.rows for x in (*w.heads, w.total)]), "dim")
     is_asked = any("." not in block_of(cell.step) for cell in view.hidden)
 
     def row(title: Child, cells: list[Markup], style: str | None = None) -> Markup:
         blanks = [tag("td")] * (count + 1 - len(cells))
         return tag("tr", tag("th", title, scope="row"), cells, blanks, class_=style)
 
-    def written(writer: Writer) -> Markup:
-        path = PATH + writer.name
-        heads = (Cell(f"{path}.head", (head,)) for head in range(len(writer.heads)))
-        values, cells = [writer.total, *writer.heads], [Cell(f"{path}.total", ()), *heads]
-        return row(step_link(writer.step, writer.name), coloured_cells(values, cells, scale))
+    def written(source: LedgerRow) -> Markup:
+        path = PATH + source.name
+        heads = (Cell(f"{path}.head", (head,)) for head in range(len(source.heads)))
+        values, cells = [source.total, *source.heads], [Cell(f"{path}.total", ()), *heads]
+        return row(step_link(source.step, source.name), coloured_cells(values, cells, scale))
 
     def plain(key: str, value: float, style: str | None = None) -> Markup:
         cell = tag("td", "?" if is_asked else number(value), class_="tabs-cell")
         return row(say(lang, f"effects.direct.{key}"), [cell], style)
 
-    total = sum(each.total for each in found.writers) + found.constant
-    rows = [*map(written, found.writers), plain("constant", found.constant)]
-    rows += [plain("sum", total, "tabs-total"), plain("logit", found.logit)]
+    total = sum(each.total for each in found.rows) + found.constant
+    lines = [*map(written, found.rows), plain("constant", found.constant)]
+    lines += [plain("sum", total, "tabs-total"), plain("logit", found.logit)]
     titles = [
         say(lang, "effects.direct.total"),
         *(say(lang, "heads.head", head=h) for h in range(count)),
@@ -107,6 +105,6 @@ def draw(found: Ledger, view: View) -> Markup:
     )
     return join(
         caption(say(lang, f"effects.direct.{measure}", word=found.words[0], minus=found.words[-1])),
-        table(head, rows, "tabs-vectors"),
+        table(head, lines, "tabs-vectors"),
         notice(verdict, "good" if found.holds else "bad"),
     )
