@@ -29,8 +29,6 @@ def show(scene: Scene, last: Scene | None) -> None:
 
 def _frame(scene: Scene, last: Scene | None) -> None:
     state, root = scene.state, dom.document.documentElement
-    if not last:
-        dom.get("app").hidden = False  # see showFirstView in web/shell/shell.js
     root.classList.toggle("lecture", bool(state.lecture))
     dom.get("canvas").hidden, dom.get("view").hidden = not has_canvas(state.view), not state.view
     panes = dom.get("stage").parentElement.classList

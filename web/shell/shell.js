@@ -35,8 +35,10 @@ function showFirstView() {
       if (!element("end")) return fail(say("download"));
       const view = element(`first-view-${root.lang}`).content;
       const isRestoring = [...address.keys()].some((key) => key !== "lang");
-      // With a snapshot, Python is a moment away, and laying out another view only delays it.
-      element("app").hidden = isRestoring && hasSnapshot;
+      // With a snapshot, Python is a moment away, and pictures of another view only delay it.
+      if (isRestoring && hasSnapshot) {
+        view.querySelectorAll("#view, #world, #derivation, #attention").forEach((slot) => slot.replaceChildren());
+      }
       element("app").replaceChildren(view);
       document.querySelectorAll("body > template").forEach((template) => template.remove());
       root.toggleAttribute("data-restoring", isRestoring);
