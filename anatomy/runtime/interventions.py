@@ -11,7 +11,7 @@ from anatomy.core.phrase import Phrase, said
 from anatomy.core.types import Region, Stack
 from anatomy.explain.letters import letters
 from anatomy.presets.preset import Preset
-from anatomy.trace.nodes import Node, Outside, Step
+from anatomy.trace.nodes import Node, Outside, Replaced, Step
 from anatomy.trace.record import Replace
 from anatomy.trace.terms import Symbolic
 
@@ -54,9 +54,13 @@ class Context:
     def replacements(self, interventions: Sequence[Intervention]) -> dict[str, Replace]:
         """What a pass calls at each step that has an intervention switched on."""
 
-        def replace(name: str, step: Step, computed: Node) -> Node:
+        def replace(name: str, step: Step, node: Node) -> Node:
             own = (each for each in interventions if each.is_on and each.step == name)
-            return reduce(applied, (x for x in own if not self.misfit(x, step)), computed)
+            for number, each in enumerate(x for x in own if not self.misfit(x, step)):
+                if number:  # a name keeps each formula to one intervention
+                    node = Replaced.of(f"changed_{number}", node.cells, (node,), node.line)
+                node = applied(node, each)
+            return node
 
         return {each.step: partial(replace, each.step) for each in interventions if each.is_on}
 

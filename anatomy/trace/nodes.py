@@ -143,7 +143,7 @@ class Local(Alias):
 
 
 class Replaced(Local):
-    """What a step's line computed, before some of its cells were changed by hand."""
+    """A step's value before some of its cells were changed by hand. It is always a named part."""
 
     __slots__ = ()
 

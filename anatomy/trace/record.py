@@ -15,7 +15,7 @@ from anatomy.core.names import unused
 from anatomy.guard.blame import Overtime
 from anatomy.numerics.incremental import Growing
 from anatomy.numerics.matmul import matmul
-from anatomy.trace.graph import is_from_data, is_shown
+from anatomy.trace.graph import is_from_data, is_shown, reads
 from anatomy.trace.methods import METHODS, Recording
 from anatomy.trace.nodes import (
     Alias,
@@ -275,6 +275,7 @@ def _replace_cells(step: Step, replace: Replace) -> None:
         cells = np.empty_like(step.cells)  # laid out alike, so that later sums round alike
         cells[...] = node.value
         cells.setflags(write=False)
+        step.sources = reads(computed)  # its place in the model stays, even if no cell of it does
         step.args, step.held, step.replaced = (node,) if step.args else (), cells, computed
 
 

@@ -1,5 +1,6 @@
 """The Effects tab, the order of all heads, and the boards of the numbers that tabs compute."""
 
+import asyncio
 import html
 import re
 from dataclasses import replace
@@ -9,6 +10,7 @@ import pytest
 
 import anatomy
 from anatomy.core.errors import SettingError, StepError
+from anatomy.core.tabs import fitting
 from anatomy.core.types import Cell, Design, Setup
 from anatomy.engine import core, interventions, remote
 from anatomy.engine.cache import run_of
@@ -16,11 +18,11 @@ from anatomy.engine.interventions import Direction
 from anatomy.render.heatmap import number
 from anatomy.tabs import overview
 from anatomy.tabs.boards import Wanted
-from anatomy.tabs.content import View, content_of
+from anatomy.tabs.content import View, content_of, render
 from anatomy.tabs.effects import maps
 from anatomy.tabs.shared.measuring import Inquiry
 from tests.explain.checks import assert_adds_up
-from tests.tabs.test_table import drawn
+from tests.tabs.test_table import drawn, through_json
 
 INDUCTION = Setup(Design("induction"), "A B C D A B")
 LINK = re.compile(
@@ -125,3 +127,20 @@ def test_a_direction_is_typed_as_words_or_as_numbers():
     ):
         with pytest.raises(SettingError, match=cause):
             added(step, typed, "", 1)
+
+
+@pytest.mark.parametrize("preset", ["translate", "tiny-moe"])
+def test_whichever_step_is_wholly_set_the_page_keeps_its_stages_and_draws_every_tab(preset):
+    plain = Setup(Design(preset))
+    before = core.outline(plain)
+    tabs = [tab.name for tab in fitting(before.about) if tab.group == "inside" or tab.keeps_heatmap]
+    for step in {entry.name.rpartition(".")[2]: entry for entry in before.steps}.values():
+        made = interventions.set_to(plain, step.name, (None,) * len(step.shape), 0.0)
+        outline = core.outline(setup := under(plain, [made]))
+        assert outline.steps == before.steps
+        assert (
+            "by hand" in core.derive(setup, Cell(step.name, (0,) * len(step.shape)), "en").notes[0]
+        )
+        assert core.equations(setup, (step.name,))
+        for tab in tabs:
+            assert asyncio.run(render(tab, View(setup, outline, "en"), through_json))
