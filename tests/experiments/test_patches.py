@@ -250,3 +250,10 @@ def test_stored_interventions_give_the_numbers_that_they_gave():
     patch = {"attn_out[1]": MINI.run(OTHER), "X[猫]": Add(1), "ffn_h[:, 3]": "mean"}
     assert_allclose(run_of(setup).output, MINI.run(TEXT, patch=patch).output, atol=1e-12)
     assert run_of(setup).misfits == (None, None, None)
+
+
+def test_as_many_interventions_as_are_allowed_can_be_on_one_step():
+    (made,) = MINI.run(TEXT, patch={"X[1, 2]": Add(1)}).interventions
+    run = MINI.with_interventions([made] * 500).run(TEXT)
+    assert run["X"][1, 2] == pytest.approx(MINI.run(TEXT)["X"][1, 2] + 500)
+    assert run.explain("X", 1, 2).explained and run.explain("Q", 0, 1, 1).explained
