@@ -82,8 +82,7 @@ def text_of(setup: Setup) -> str:
     preset = model_of(setup.design).preset
     if setup.text is not None:
         return setup.text
-    tokenizer = next(iter(preset.tokenizers.values()))
-    return preset.sentences[0] if preset.sentences else " ".join(tokenizer.vocabulary[:3])
+    return next(iter(preset.sentences), "") or " ".join(preset.input_tokenizer.vocabulary[:3])
 
 
 def run_of(setup: Setup) -> Run:

@@ -32,7 +32,7 @@ _MAX_FOUND = 30
 def outline(setup: Setup) -> Outline:
     run = run_of(setup)
     preset = run.model.preset
-    reader = preset.tokenizers.get("encoder") or preset.tokenizers["decoder"]
+    reader = preset.input_tokenizer
     words = () if preset.origin == "checkpoint" else reader.vocabulary
     about = About(
         preset.name,

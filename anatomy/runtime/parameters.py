@@ -42,7 +42,7 @@ class Sizes:
 
 
 @dataclass(frozen=True)
-class Part:
+class WeightCount:
     name: str
     matrices: int  # Q, K and V count once for each head
     parameters: int
@@ -50,7 +50,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Count:
-    parts: tuple[Part, ...]
+    parts: tuple[WeightCount, ...]
     norms: int  # their gains
     idle: int = 0  # in the experts that a token does not go through
     other: int | None = None  # biases, gains, positions and segments, which sizes do not give
@@ -113,7 +113,7 @@ def count_parameters(**sizes: int) -> Count:
     # Python's integers, because numpy's would overflow.
     s = Sizes(**{name: int(size) for name, size in vars(given).items()})  # type: ignore[arg-type]
     parts = tuple(
-        Part(name, n, n * rows * across) for name, (n, rows, across) in factors(s).items()
+        WeightCount(name, n, n * rows * across) for name, (n, rows, across) in factors(s).items()
     )
     # One for each sublayer. A lone decoder is taken to be pre-LN, with one more at its end.
     norms = 2 * s.encoder_layers + 3 * s.layers if s.encoder_layers else 2 * s.layers + 1
@@ -143,13 +143,13 @@ def count_weights(
     pieces = {"query": heads, "key": kv_heads or heads, "value": kv_heads or heads}
     pieces |= dict.fromkeys(_IN_AN_EXPERT, experts)
     parts = tuple(
-        Part(part, len(arrays) * pieces.get(part, 1), sum(array.size for array in arrays))
+        WeightCount(part, len(arrays) * pieces.get(part, 1), sum(array.size for array in arrays))
         for part, arrays in found.items()
         if arrays or part not in ("gate", "router")
     )
     return Count(parts, norms, _idle(parts, experts, min(active, experts)), other)
 
 
-def _idle(parts: tuple[Part, ...], experts: int, active: int) -> int:
+def _idle(parts: tuple[WeightCount, ...], experts: int, active: int) -> int:
     in_experts = sum(part.parameters for part in parts if part.name in _IN_AN_EXPERT)
     return in_experts // experts * (experts - active)

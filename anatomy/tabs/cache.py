@@ -20,7 +20,7 @@ from anatomy.tabs.shared import attention
 from anatomy.tabs.shared.controls import control_row
 from anatomy.tabs.shared.markup import caption, notice, table
 from anatomy.tabs.shared.tokens import chosen_token, token_selector, tokens_of
-from anatomy.tabs.shared.vector_table import Row, first_dim_of, vectors
+from anatomy.tabs.shared.vector_table import Row, vectors
 from anatomy.tabs.shared.vectors import Dims, Vector, dims_of, row_of
 
 _ROWS = 12  # the latest tokens, which are drawn
@@ -66,7 +66,7 @@ def _layers(outline: Outline) -> list[str]:
 
 def options(view: View) -> Options:
     layer = attention.chosen_layer(view, _layers(view.outline))
-    return Options(layer, view.head, chosen_token(view, "decoder"), first_dim_of(view))
+    return Options(layer, view.head, chosen_token(view, "decoder"), view.whole("dims"))
 
 
 def request(setup: Setup, chosen: Options, lang: Language) -> Cache:

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Generic, TypeVar
 
+from anatomy.core import user_input
 from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import AnatomyError, SettingError
 from anatomy.core.tabs import TABS
 from anatomy.core.types import Board, Cell, Outline, Setup
 from anatomy.render.markup import Child, Markup, join, tag
+from anatomy.runtime.sampling import check_whole
 from anatomy.tabs.boards import Wanted
 
 Options = TypeVar("Options")
@@ -29,6 +31,12 @@ class View:
     step: str = ""  # the one whose heatmap has the selection
     stepping: bool = False  # Forward is playing, and has not reached the steps after `step`
     session: Any = None  # what a tab with actions of its own keeps in the page
+
+    def whole(self, key: str, most: int | None = None) -> int:
+        """An address key's whole number, which is 0 if it is left out."""
+        number = user_input.whole(self.keys.get(key, "0"))
+        check_whole(key, number, least=0, most=most)
+        return number
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ from anatomy.tabs.shared.tokens import (
     token_at,
     token_selector,
 )
-from anatomy.tabs.shared.vector_table import Row, first_dim_of, scores, vectors
+from anatomy.tabs.shared.vector_table import Row, scores, vectors
 from anatomy.tabs.shared.vectors import (
     Dims,
     Score,
@@ -81,7 +81,7 @@ class Depth:
 
 def options(view: View) -> Options:
     stack = chosen_stack(view, default=-1)
-    return Options(stack, chosen_token(view, stack), first_dim_of(view))
+    return Options(stack, chosen_token(view, stack), view.whole("dims"))
 
 
 def request(setup: Setup, chosen: Options, lang: Language) -> Depth:

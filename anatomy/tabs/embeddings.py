@@ -22,7 +22,7 @@ from anatomy.tabs.shared.controls import SET, control_row, labelled
 from anatomy.tabs.shared.markup import caption, derivable, notice, table
 from anatomy.tabs.shared.plane import Arrow, Plane, Point, figure, project
 from anatomy.tabs.shared.tokens import chosen_stack, stack_selector, tokens_of
-from anatomy.tabs.shared.vector_table import Row, first_dim_of, vectors
+from anatomy.tabs.shared.vector_table import Row, vectors
 from anatomy.tabs.shared.vectors import (
     Dims,
     Score,
@@ -82,7 +82,7 @@ def options(view: View) -> Options:
     words = tuple(view.keys.get(letter, "") for letter in _LETTERS)
     if not any(words):
         words = (*_example(view.outline, stack), "", "")[:3]
-    return Options(stack, words, first_dim_of(view))
+    return Options(stack, words, view.whole("dims"))
 
 
 def _example(outline: Outline, stack: Stack) -> tuple[str, ...]:

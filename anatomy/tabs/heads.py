@@ -18,7 +18,7 @@ from anatomy.tabs.shared.attention import chosen_layer, layer_selector, layers_o
 from anatomy.tabs.shared.controls import control_row
 from anatomy.tabs.shared.markup import caption, notice, step_link
 from anatomy.tabs.shared.tokens import chosen_token, token_at, token_selector
-from anatomy.tabs.shared.vector_table import Row, first_dim_of, scores, vectors
+from anatomy.tabs.shared.vector_table import Row, scores, vectors
 from anatomy.tabs.shared.vectors import Dims, Score, Vector, abridge, best, dims_of, row_of
 from anatomy.trace.terms import Symbolic
 
@@ -51,7 +51,7 @@ class Heads:
 
 def options(view: View) -> Options:
     layer = chosen_layer(view, layers_of(view.outline))
-    return Options(layer, chosen_token(view, stack_of(layer)), first_dim_of(view))
+    return Options(layer, chosen_token(view, stack_of(layer)), view.whole("dims"))
 
 
 def request(setup: Setup, chosen: Options, lang: Language) -> Heads:

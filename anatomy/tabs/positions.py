@@ -22,7 +22,7 @@ from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.controls import control_row
 from anatomy.tabs.shared.markup import caption, notice, step_link
 from anatomy.tabs.shared.tokens import chosen_stack, stack_selector
-from anatomy.tabs.shared.vector_table import first_dim_of, pager
+from anatomy.tabs.shared.vector_table import pager
 from anatomy.tabs.shared.vectors import Dims, dims_of
 from anatomy.trace.graph import upstream
 from anatomy.trace.nodes import Input, Node, Step, Weight
@@ -51,7 +51,7 @@ class Waves:
 
 
 def options(view: View) -> Options:
-    return Options(chosen_stack(view, default=0), first_dim_of(view))
+    return Options(chosen_stack(view, default=0), view.whole("dims"))
 
 
 def request(setup: Setup, chosen: Options, lang: Language) -> Waves | None:

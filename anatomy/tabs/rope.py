@@ -41,8 +41,8 @@ class Arrows:
 def options(view: View) -> Options:
     layer = attention.chosen_layer(view, attention.self_attentions(view.outline))
     token = chosen_token(view, attention.stack_of(layer))
-    attention.whole_key(view, "shift", _FARTHEST)
-    key = attention.whole_key(view, "of_key") if "of_key" in view.keys else max(token - 1, 0)
+    view.whole("shift", _FARTHEST)
+    key = view.whole("of_key") if "of_key" in view.keys else max(token - 1, 0)
     last = len(tokens_of(view.outline, attention.stack_of(layer))) - 1
     return Options(layer, view.head, token, min(key, last))
 
@@ -90,7 +90,7 @@ def controls(view: View) -> Markup:
     words = ((n, f"{n}: {word}") for n, word in enumerate(tokens_of(view.outline, stack)))
     slider = tag(
         "input", id="tabs-shift", name="shift", type="range", min=0, max=_FARTHEST,
-        value=attention.whole_key(view, "shift"), data_action=SET, data_live=True, data_keep=True,
+        value=view.whole("shift"), data_action=SET, data_live=True, data_keep=True,
     )  # fmt: skip
     return control_row(
         attention.layer_selector(view, attention.self_attentions(view.outline)),
@@ -101,7 +101,7 @@ def controls(view: View) -> Markup:
 
 
 def draw(arrows: Arrows | None, view: View) -> Markup:
-    lang, chosen, shift = view.lang, options(view), attention.whole_key(view, "shift")
+    lang, chosen, shift = view.lang, options(view), view.whole("shift")
     if arrows is None:
         return notice(say(lang, "rope.none"))
     if any(cell.step.startswith(f"{chosen.layer}.") for cell in view.hidden):

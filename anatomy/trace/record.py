@@ -34,10 +34,10 @@ from anatomy.trace.table import RULES
 from anatomy.trace.values import (
     MAX_NODES,
     SESSION,
-    Session,
     TooMuch,
     Traced,
     TracedFloat,
+    TraceState,
     call,
     is_numeric,
     is_traced,
@@ -168,7 +168,7 @@ class Tracing(Plain):
         return wrap(self.leaves[name], value)
 
     def run(self, drive: Callable[[Plain], Any]) -> Any:
-        token = SESSION.set(session := Session(RULES, METHODS, self.program.literals))
+        token = SESSION.set(session := TraceState(RULES, METHODS, self.program.literals))
         try:
             result = super().run(drive)
             unseen = (is_from_data(x) or getattr(x, "suspects", ()) for x in session.escaped)

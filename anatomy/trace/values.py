@@ -42,7 +42,7 @@ class TooMuch(BaseException):
 
 
 @dataclass
-class Session:
+class TraceState:
     """The state of one traced run."""
 
     rules: Mapping[object, Rule]  # by numpy's function
@@ -59,7 +59,7 @@ class Session:
             raise TooMuch
 
 
-SESSION: ContextVar[Session] = ContextVar("session")
+SESSION: ContextVar[TraceState] = ContextVar("session")
 
 
 def program_frames() -> Iterator[Any]:

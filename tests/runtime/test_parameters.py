@@ -3,7 +3,7 @@ import pytest
 
 import anatomy
 from anatomy.core.errors import SettingError
-from anatomy.runtime.parameters import FAMOUS, Part, count_sizes, count_weights
+from anatomy.runtime.parameters import FAMOUS, WeightCount, count_sizes, count_weights
 from tests.checkpoints import tiny
 from tests.tabs.models import random_model
 
@@ -43,7 +43,7 @@ def test_sizes_and_real_weights_give_the_same_count(stacks):
 def test_a_gated_ffn_has_three_matrices():
     weights = anatomy.load(tiny.FOLDER / "t5-gated").preset.weights
     count = count_weights(weights, heads=2)
-    assert Part("gate", 3, 3 * 8 * 12) in count.parts
+    assert WeightCount("gate", 3, 3 * 8 * 12) in count.parts
     gains, position_biases = (2 * 2 + 3 + 2) * 8, 2 * 8 * 2
     assert count.other == gains + position_biases
 

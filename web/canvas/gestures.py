@@ -8,7 +8,7 @@ from anatomy.core.tabs import has_canvas
 from anatomy.render import heatmap
 from web.app.page import page
 from web.browser import dom
-from web.canvas import camera, reveal, selection, split, world
+from web.canvas import camera, figures, reveal, selection, split
 
 _SLOP = 5  # pixels that a click may wander
 
@@ -26,7 +26,7 @@ class _Drag:
 
 
 @dataclass
-class _Memory:
+class _Gesture:
     drag: _Drag | None = None
 
 
@@ -39,7 +39,7 @@ def connect() -> None:
     dom.listen(canvas, "wheel", _wheel, passive=False)
     dom.listen(canvas, "scroll", camera.hold_labels)
     split.connect()
-    reopen = dom.create_proxy(world.reopen)
+    reopen = dom.create_proxy(figures.reopen)
 
     def resize(*_: object) -> None:
         # Scroll bars come and go with the zoom, which an observer may not cause while it reports.
@@ -50,12 +50,12 @@ def connect() -> None:
 
 
 def is_dragging() -> bool:
-    drag = page.memory(_Memory).drag
+    drag = page.memory(_Gesture).drag
     return drag is not None and drag.has_moved
 
 
 def _press(event: Any) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Gesture)
     target, point = event.target, (event.clientX, event.clientY)
     on_scroll_bar = target.id == "canvas" and (
         event.offsetX >= target.clientWidth or event.offsetY >= target.clientHeight
@@ -82,7 +82,7 @@ def _press(event: Any) -> None:
 
 
 def _move(event: Any) -> None:
-    drag = page.memory(_Memory).drag
+    drag = page.memory(_Gesture).drag
     if drag is None or event.pointerId not in drag.pointers:
         return
     point, pointers = (event.clientX, event.clientY), drag.pointers
@@ -108,7 +108,7 @@ def _move(event: Any) -> None:
 
 
 def _release(event: Any) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Gesture)
     if (
         memory.drag is None
         or memory.drag.pointers.pop(event.pointerId, None) is None

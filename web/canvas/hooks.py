@@ -1,7 +1,7 @@
 """The actions and hooks of the heatmaps and the board."""
 
 from web.app.hooks import Hooks
-from web.canvas import paint, reveal, selection, world
+from web.canvas import figures, paint, reveal, selection
 
 HOOKS = Hooks(
     actions={
@@ -19,8 +19,8 @@ HOOKS = Hooks(
         "zeros": selection.on_zeros,
         "skip": selection.on_skip,
         "zoom": lambda button: reveal.zoom(float(button.value)),
-        "fit": world.on_fit,
-        "actual": world.on_actual,
+        "fit": figures.on_fit,
+        "actual": figures.on_actual,
     },
     paint=paint.show,
 )

@@ -10,19 +10,19 @@ from anatomy.core.types import Cell, Region
 from anatomy.engine import core
 from anatomy.render.heatmap import region_of
 from web.app.page import page
-from web.canvas import world
+from web.canvas import figures
 from web.canvas.selection import cell_of
 
 
 @dataclass
-class _Memory:
+class _Hovering:
     hovered: tuple[Cell, bool] | None = None  # and whether it is on a heatmap
     lighting: asyncio.Future[None] | None = None
 
 
 def hover(element: Any) -> None:
     """A heatmap's cell lights up its inputs, and an operand on the board lights up its cell."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Hovering)
     cell = (cell_of(element), element.hasAttribute("data-cell")) if element else None
     if cell != memory.hovered:
         memory.hovered = cell
@@ -32,12 +32,12 @@ def hover(element: Any) -> None:
 
 async def _light() -> None:
     """Frames the latest hovered cell's inputs, one request at a time, without going busy."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Hovering)
     while True:
         hovered, scene = memory.hovered, page.shown()
         regions = await _regions(*hovered) if hovered else None
         if page.scene is scene:
-            world.light(scene, regions)
+            figures.light(scene, regions)
         if hovered == memory.hovered:
             return
 

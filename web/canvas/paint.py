@@ -8,7 +8,7 @@ from anatomy.render.markup import Markup
 from web.app import layout
 from web.app.scene import Scene
 from web.browser import dom
-from web.canvas import markup, world
+from web.canvas import figures, markup
 
 
 def show(scene: Scene, last: Scene | None) -> None:
@@ -23,7 +23,7 @@ def show(scene: Scene, last: Scene | None) -> None:
     }
     for id_, content in slots.items():
         dom.put(id_, content)
-    world.show(scene, last)
+    figures.show(scene, last)
     _scroll(scene, last)
 
 

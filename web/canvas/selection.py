@@ -29,7 +29,7 @@ MOVES = {
 
 
 @dataclass
-class _Memory:
+class _Navigation:
     # The latest corner asked of each window, until it is drawn.
     slides: dict[str, Index] = field(default_factory=dict)
     search: tuple[str, str, int] = ("", "", 0)  # the last step and query, and the match shown
@@ -155,7 +155,7 @@ async def move(key: str) -> None:
 
 def slide(name: str, top: int, left: int) -> None:
     """Moves a large matrix's window. While one move is on its way, only the latest next is kept."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Navigation)
     scene = page.shown()
     shape, grid = scene.entries[name].shape, scene.figures[name].grid
     corner = windowing.clipped(shape, (*grid.lead, top, left)[-len(shape) :])
@@ -167,7 +167,7 @@ def slide(name: str, top: int, left: int) -> None:
 
 
 async def _catch_up(name: str) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Navigation)
     drawn = None
     try:
         while drawn != memory.slides[name]:
@@ -179,7 +179,7 @@ async def _catch_up(name: str) -> None:
 
 async def on_search(form: Any) -> None:
     """Selects the first place whose label or number matches; asked again, the next one."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Navigation)
     scene, query = page.shown(), form.querySelector("input").value.strip()
     grid = scene.figures[form.dataset.linkStep].grid
     if not query:

@@ -12,7 +12,7 @@ _KEYS = {"ArrowUp": -0.05, "ArrowDown": 0.05, "Home": -1, "End": 1}
 
 
 @dataclass
-class _Memory:
+class _Split:
     chosen: float | None = None  # by the reader
 
 
@@ -30,7 +30,7 @@ def _total() -> float:
 
 def _is_automatic() -> bool:
     """Where the board is beside the heatmaps, the styles hide the handle."""
-    is_free = page.memory(_Memory).chosen is None and not (page.state.lecture or page.state.view)
+    is_free = page.memory(_Split).chosen is None and not (page.state.lecture or page.state.view)
     return is_free and bool(dom.get("split").offsetWidth)
 
 
@@ -57,7 +57,7 @@ def _toolbar() -> float:
 
 def give(height: float | None) -> None:
     """Makes the canvas this high, if the choice is ours. The board takes the rest."""
-    share = page.memory(_Memory).chosen
+    share = page.memory(_Split).chosen
     if height is not None and _is_automatic():
         share = (height + _toolbar()) / _total()
     style = dom.get("stage").parentElement.style
@@ -67,7 +67,7 @@ def give(height: float | None) -> None:
 
 
 def _choose(share: float | None) -> None:
-    page.memory(_Memory).chosen = None if share is None else min(max(share, _LEAST), _MOST)
+    page.memory(_Split).chosen = None if share is None else min(max(share, _LEAST), _MOST)
     give(None)
 
 

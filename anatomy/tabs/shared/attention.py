@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from anatomy.core import user_input
 from anatomy.core.catalogue import say
 from anatomy.core.types import Outline, Stack
 from anatomy.render.markup import Markup
 from anatomy.runtime.run import Run
-from anatomy.runtime.sampling import check_whole
 from anatomy.tabs.content import View
 from anatomy.tabs.shared.controls import selector
 
@@ -32,12 +30,6 @@ def chosen_layer(view: View, layers: Sequence[str]) -> str:
 def layer_selector(view: View, layers: Sequence[str]) -> Markup:
     options = ((name, name) for name in layers)
     return selector(say(view.lang, "analysis.layer"), "layer", options, chosen_layer(view, layers))
-
-
-def whole_key(view: View, key: str, most: int | None = None) -> int:
-    number = user_input.whole(view.keys.get(key, "0"))
-    check_whole(key, number, least=0, most=most)
-    return number
 
 
 def made_from(run: Run, layer: str, weight: str) -> list[str]:

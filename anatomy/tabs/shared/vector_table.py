@@ -5,14 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anatomy.core import user_input
 from anatomy.core.catalogue import Language, say
 from anatomy.core.types import Cell, Scale
 from anatomy.render import colour
 from anatomy.render.heatmap import link, number
 from anatomy.render.markup import Child, Markup, join, tag
-from anatomy.runtime.sampling import check_whole
-from anatomy.tabs.content import View
 from anatomy.tabs.shared.controls import SET
 from anatomy.tabs.shared.markup import derivable, table
 from anatomy.tabs.shared.vectors import Dims, Score, Vector
@@ -24,12 +21,6 @@ class Row:
     vector: Vector
     remark: Child = None
     style: str | None = None
-
-
-def first_dim_of(view: View) -> int:
-    first = user_input.whole(view.keys.get("dims", "0"))
-    check_whole("dims", first, least=0)
-    return first
 
 
 def scores(found: Iterable[Score], row: Cell | None = None) -> Markup:

@@ -38,13 +38,9 @@ class Tokens:
 
 
 def options(view: View) -> Options:
-    def count(key: str) -> int:
-        check_whole(key, value := user_input.whole(view.keys.get(key, "0")), least=0)
-        return value
-
     text = view.keys.get("cut", view.outline.text[:MAX_CHARACTERS])
     corpus = view.keys.get("corpus", say(view.lang, "tokens.corpus.example"))
-    return Options(checked(text), count("merges"), checked(corpus), count("learnt"))
+    return Options(checked(text), view.whole("merges"), checked(corpus), view.whole("learnt"))
 
 
 def checked(text: str) -> str:

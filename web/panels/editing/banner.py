@@ -18,7 +18,7 @@ from web.panels.editing.workspace import Session
 
 
 @dataclass
-class _Memory:
+class _Remarks:
     remarks: list[Markup] = field(default_factory=list)  # on edits that have no effect
 
 
@@ -51,7 +51,7 @@ async def remark(old: State, new: State) -> None:
         with suppress(AnatomyError):
             remarks = await _remarks_on(new.setup.design)
             if page.state.setup.design == new.setup.design:
-                page.memory(_Memory).remarks = remarks
+                page.memory(_Remarks).remarks = remarks
                 draw()
 
 
@@ -80,7 +80,7 @@ def draw() -> None:
         undo = button("undo", page.say("editing.undo_weight")) if design.weight_edits else None
         compare = None if baseline.is_on() else button("compare")
         lines.append(_line("edited", text, undo, compare, button("restore")))
-    lines += page.memory(_Memory).remarks
+    lines += page.memory(_Remarks).remarks
     if session.kept and session.shelf.get(session.kept):
         back = button("continue", data_work=session.kept)
         if session.kept in session.shelf.unsaved:

@@ -17,7 +17,7 @@ from web.panels.editing.codemirror import Editor
 
 
 @dataclass
-class _Memory:
+class _Marking:
     timer: asyncio.TimerHandle | None = None
     task: asyncio.Future[None] | None = None  # held, or it could be collected while it waits
     marked: tuple[str, dict[int, str]] = field(default_factory=lambda: ("", {}))  # text, steps
@@ -25,7 +25,7 @@ class _Memory:
 
 def steps(editor: Editor) -> dict[int, str]:
     """The step on each line, as soon as the text has been marked."""
-    text, found = page.memory(_Memory).marked
+    text, found = page.memory(_Marking).marked
     return found if text == editor.text else {}
 
 
@@ -35,7 +35,7 @@ async def _mark(editor: Editor, then: Callable[[], None]) -> None:
     with suppress(AnatomyError):
         found = dict(await page.ask(marked_lines, design))
         if text == editor.text:
-            page.memory(_Memory).marked = text, found
+            page.memory(_Marking).marked = text, found
             if found:  # a half-typed line does not parse; the other marks stay meanwhile
                 editor.mark_steps(list(found))
             then()
@@ -43,7 +43,7 @@ async def _mark(editor: Editor, then: Callable[[], None]) -> None:
 
 def mark(editor: Editor, then: Callable[[], None], pause: float = 0) -> None:
     """Marks the steps in the background, once the text has stood for `pause` seconds."""
-    memory = page.memory(_Memory)
+    memory = page.memory(_Marking)
 
     def start() -> None:
         memory.task = asyncio.ensure_future(_mark(editor, then))
@@ -68,7 +68,7 @@ def go_to(editor: Editor, ran: str, line: int) -> None:
 
 async def show_step(editor: Editor, ran: str, line: int) -> None:
     if (
-        page.memory(_Memory).marked[0] != editor.text
+        page.memory(_Marking).marked[0] != editor.text
     ):  # the click came before the pause after typing was over
         await _mark(editor, lambda: None)
     if line not in steps(editor):

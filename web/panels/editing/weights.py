@@ -16,7 +16,7 @@ from web.panels.editing.widgets import button
 
 
 @dataclass
-class _Memory:
+class _Redo:
     longest: tuple[WeightEdit, ...] = ()  # the edits before any were undone
 
 
@@ -25,7 +25,7 @@ def edits() -> tuple[WeightEdit, ...]:
 
 
 def _can_redo() -> bool:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Redo)
     return len(memory.longest) > len(edits()) and memory.longest[: len(edits())] == edits()
 
 
@@ -42,7 +42,7 @@ async def _apply(changed: tuple[WeightEdit, ...]) -> None:
 async def draw(old: State, new: State) -> None:
     before, now = old.setup.design, new.setup.design
     if replace(before, source=now.source, weight_edits=now.weight_edits) != now:
-        page.memory(_Memory).longest = ()  # their cells may stand for something else now
+        page.memory(_Redo).longest = ()  # their cells may stand for something else now
     if (cell := _selected_weight()) is None:
         dom.put("board-tools", Markup())
         return
@@ -77,16 +77,16 @@ async def set_value(_: Any) -> None:
 
 
 async def add(edit: WeightEdit) -> None:
-    page.memory(_Memory).longest = ()
+    page.memory(_Redo).longest = ()
     await _apply((*edits(), edit))
 
 
 async def undo(_: Any) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Redo)
     memory.longest = memory.longest if _can_redo() else edits()
     await _apply(edits()[:-1])
 
 
 async def redo(_: Any) -> None:
     if _can_redo():
-        await _apply(page.memory(_Memory).longest[: len(edits()) + 1])
+        await _apply(page.memory(_Redo).longest[: len(edits()) + 1])

@@ -19,7 +19,7 @@ from web.canvas import camera, markup, reveal, split
 
 
 @dataclass
-class _Memory:
+class _Arrangement:
     layout: Layout | None = None
     drawn: dict[str, object] = field(default_factory=dict)  # what each figure was drawn from
     room: Room = USUAL_ROOM
@@ -27,7 +27,7 @@ class _Memory:
 
 
 def show(scene: Scene, last: Scene | None, is_resized: bool = False) -> None:
-    memory, state = page.memory(_Memory), scene.state
+    memory, state = page.memory(_Arrangement), scene.state
     had_focus = dom.document.activeElement.hasAttribute("data-cell")
     if last and last.stage.main != scene.stage.main:
         memory.is_whole = False
@@ -61,7 +61,7 @@ def _frames(scene: Scene) -> object:
 
 def _lay_out(scene: Scene, is_elsewhere: bool) -> bool:
     """Says whether the camera has started afresh."""
-    memory, least = page.memory(_Memory), camera.least_zoom()
+    memory, least = page.memory(_Arrangement), camera.least_zoom()
     if is_elsewhere:
         sides = dom.get("canvas").offsetWidth - camera.SCROLL_BAR, *split.heights()
         memory.room = Room(*(side / least for side in sides))
@@ -78,7 +78,7 @@ def _lay_out(scene: Scene, is_elsewhere: bool) -> bool:
 
 
 def _draw(scene: Scene, layout: Layout, is_reset: bool) -> None:
-    memory, hidden = page.memory(_Memory), scene.state.hidden
+    memory, hidden = page.memory(_Arrangement), scene.state.hidden
     drawn: dict[str, object] = {
         name: (scene.figures[name], look, hidden, name in layout.unfolded)
         for name, look in layout.looks.items()
@@ -98,21 +98,21 @@ def reopen(_: object = None) -> None:
 
 
 def on_fit(_: Any) -> None:
-    page.memory(_Memory).is_whole = False
+    page.memory(_Arrangement).is_whole = False
     reopen()
     camera.fit()
 
 
 def on_actual(_: Any) -> None:
     """Every matrix at its true size."""
-    page.memory(_Memory).is_whole = True
+    page.memory(_Arrangement).is_whole = True
     reopen()
     reveal.zoom(1 / camera.zoom())
 
 
 def light(scene: Scene, inputs: Sequence[Region] | None = None) -> None:
     """Frames the selected cell and its inputs, or those of a hovered cell."""
-    layout, lit = page.memory(_Memory).layout, markup.lit(scene, inputs)
+    layout, lit = page.memory(_Arrangement).layout, markup.lit(scene, inputs)
     for name, shown in scene.figures.items():
         look = layout.looks.get(name, PLAIN) if layout else PLAIN
         for id_, frames in figure.marks(shown, scene.state.lang, look, lit).items():
