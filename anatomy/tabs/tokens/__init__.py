@@ -9,7 +9,6 @@ from anatomy.core.errors import SettingError, TextError
 from anatomy.core.types import Setup
 from anatomy.engine.cache import model_of
 from anatomy.render.markup import Child, Markup, join, tag
-from anatomy.runtime.sampling import check_whole
 from anatomy.tabs.content import Content, View
 from anatomy.tabs.shared.controls import control_row, labelled
 from anatomy.tabs.shared.markup import caption, notice
