@@ -14,6 +14,7 @@ from anatomy.core.errors import FormatError
 
 MOST_INTERVENTIONS = 500  # in one design
 MOST_VALUES = 200_000  # stored by all of them together
+TIMES = " × "  # between a direction's factor and its words
 _LISTED = 4  # values
 _LONGEST = 60  # characters
 
@@ -41,6 +42,11 @@ class AxisSpan:
     @property
     def is_of_tokens(self) -> bool:
         return self.meaning.endswith(".token")
+
+    def coincides(self, earlier: "AxisSpan") -> bool:
+        """Whether they are the same places of the axis as it is now, with the same words."""
+        ends = {(span.start, span.stop or self.size) for span in (self, earlier)}
+        return len(ends) == 1 and len({self.names, earlier.names} - {()}) < 2
 
     def __str__(self) -> str:
         if self.stop == self.start + 1:
@@ -99,6 +105,17 @@ class Intervention:
     def holds(self, index: tuple[int, ...]) -> bool:
         pairs = zip(self.spans, index, strict=True)
         return all(span.start <= at < (span.stop or math.inf) for span, at in pairs)
+
+    def replaces(self, earlier: "Intervention") -> bool:
+        """Whether it is another try on the same cells: a new value, or a direction's new factor."""
+        if (self.step, len(self.spans)) != (earlier.step, len(earlier.spans)):
+            return False
+        if not all(map(AxisSpan.coincides, self.spans, earlier.spans)):
+            return False
+        if earlier.how != "add":
+            return self.how != "add"
+        directions = {each.origin.partition(TIMES)[2] for each in (self, earlier)}
+        return self.how == "set" or (bool(self.origin) and len(directions) == 1)
 
     def cells(self, shorten: Callable[[str], str] = str) -> str:
         """`3.attn_out[10]`: axes that are taken whole are left off the end."""

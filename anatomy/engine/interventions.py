@@ -7,7 +7,7 @@ import numpy as np
 
 from anatomy.core import user_input
 from anatomy.core.errors import SettingError
-from anatomy.core.intervention import Intervention
+from anatomy.core.intervention import TIMES, Intervention
 from anatomy.core.types import Setup
 from anatomy.engine.cache import run_of
 from anatomy.runtime.cells import word_id
@@ -41,7 +41,7 @@ def pushed(setup: Setup, step: str, cells: Cells, direction: Direction) -> Inter
         raise SettingError("intervention.error.lengths", one=len(plus), other=len(minus[0]))
     vector = direction.times * (plus - sum(minus)) * (1 if direction.plus else -1)
     words = " − ".join([direction.plus, *[direction.minus] * bool(direction.minus)]).strip()
-    origin = f"{direction.times:g} × ({words})".replace("-", "−", direction.times < 0)
+    origin = f"{direction.times:g}{TIMES}({words})".replace("-", "−", direction.times < 0)
     return replace(_made(setup, step, cells, patch.Add(vector)), origin=origin)
 
 

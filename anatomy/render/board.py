@@ -159,7 +159,7 @@ def _rounding(board: Board, lang: Language) -> Markup:
 def html(board: Board, lang: Language, hidden: bool = False) -> Markup:
     """`hidden` omits the numbers, for a cell that an exercise asks for."""
     is_small = is_gradient(board.cell.step) and 0 < abs(board.value) < 0.5 * 10**-board.digits
-    form = ".1e" if is_small else f".{board.digits}f"
+    form = ".1e" if is_small else f".{board.digits}{'e' if abs(board.value) >= 1e15 else 'f'}"
     value = "?" if hidden else f"{board.value:{form}}".replace("-", "−")
     value = {"inf": "∞", "−inf": "−∞", "nan": "NaN"}.get(value, value)
     labels = " · ".join(glossed(label, lang) for label in board.labels if label)

@@ -109,6 +109,37 @@ def test_values_come_from_the_pinned_run_also_under_edited_code(open_page):
     assert_shows(page, "encoder.0.attn_out", expected["attn_out"])
 
 
+def test_a_second_try_on_the_same_cells_takes_the_place_of_the_first(open_page):
+    page = open_page(HEAD)
+    intervene(page, "first", "zero")
+    intervene(page, "first", "mean")
+    assert_shows(page, "encoder.0.Y", MINI.run(TEXT, patch={"attn_out[0]": "mean"})["Y"])
+    visit(page, page.url.partition("#")[2].replace("step=attn_out&cell=0,0,0", "step=Y&cell=0,0"))
+    for word, times in ("花", "1"), ("本", "1"), ("花", "2"), ("花", "2"):
+        intervene(page, "whole", "add", plus=word, times=times)
+    assert listed(page)[1:] == ["Y += 1 × (本)", "Y += 2 × (花)"]
+
+
+def test_a_lessons_experiment_stays_behind_when_the_next_lesson_opens(open_page):
+    page = open_page("lesson=30&lang=en")
+    intervene(page, "first", "zero")
+    press(page, "#course-next")
+    effects = anatomy.load("english-gpt").effects("a furry bat", "sleeps", minus="breaks")
+    assert float(page.inner_text("#effects-before")) == pytest.approx(effects.before, abs=1e-3)
+    editing.press(page, "continue")
+    assert listed(page) == ["1.attn_out[1] = 0"]
+
+
+def test_a_reload_in_a_lessons_experiment_brings_back_the_readers_model(open_page):
+    page = open_page("lesson=33&lang=en")
+    editing.edit(page, editing.SCALING, " / d_k**0.4")
+    press(page, "#lesson :text-is('set to its mean')")
+    assert len(listed(page)) == 1
+    page.reload()
+    settle(page)
+    assert "model.py" in page.inner_text("#editing-edited")
+
+
 def test_a_steered_model_is_heard_in_generation(open_page):
     page = open_page("preset=induction&text=A B C A&step=1.ln2_out&cell=3,0")
     intervene(page, "whole", "add", plus="K", times="9")
@@ -141,6 +172,16 @@ def test_a_square_applies_its_intervention_and_opens_a_board_that_survives_a_rel
         assert complaint in page.inner_text("#view")
     patched = model.effects("A B C D A B", against="A B E D A B")
     assert map_of(page, "tokens") == pytest.approx(patched.tokens.ravel(), abs=1e-3)
+
+
+def test_the_keyboard_stays_on_the_square_that_it_applied(open_page):
+    page = open_page(INDUCTION)
+    page.focus(square("heads", 0, 0))
+    page.keyboard.press("ArrowDown")
+    for expected in ["1.attn_out[0] = 0"], []:
+        page.keyboard.press("Enter")
+        settle(page)
+        assert listed(page) == expected
 
 
 def test_a_tabs_number_leads_to_the_heatmaps_that_it_reads(shared_page):

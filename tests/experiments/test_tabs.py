@@ -144,3 +144,19 @@ def test_whichever_step_is_wholly_set_the_page_keeps_its_stages_and_draws_every_
         assert core.equations(setup, (step.name,))
         for tab in tabs:
             assert asyncio.run(render(tab, View(setup, outline, "en"), through_json))
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "replaces"), [("A B C", "mean", True), ("A B E", 0.0, False)]
+)
+def test_a_try_replaces_only_one_on_the_same_words(text, value, replaces):
+    earlier = interventions.set_to(INDUCTION, "X", (2, None), 1.0)
+    later = interventions.set_to(replace(INDUCTION, text=text), "X", (2, None), value)
+    assert later.replaces(earlier) == replaces
+
+
+def test_a_mean_replaces_values_from_another_text_and_a_direction_is_added_to_them():
+    where = INDUCTION, "X", (None, None)
+    taken = interventions.taken_from(*where, replace(INDUCTION, text="A B E D A B"))
+    assert interventions.set_to(*where, "mean").replaces(taken)
+    assert not interventions.pushed(*where, Direction("K", "", 1)).replaces(taken)

@@ -123,3 +123,7 @@ def test_a_path_has_a_point_for_each_station_and_stretches_no_step(name):
     drawn, true = (np.linalg.norm(np.diff(x, axis=0), axis=1) for x in (places[:-2], vectors))
     assert (drawn <= true * (1 + 1e-5)).all() and drawn.sum() > true.sum() / 10
     assert "The path of" in depth.draw(found, ENGLISH)
+
+
+def test_vectors_too_long_to_square_have_no_plane():
+    assert project(np.eye(3) * 1e200) is None

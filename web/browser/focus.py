@@ -7,6 +7,7 @@ from typing import Any
 from pyscript import document, window
 
 _STOPS = "a[href], button, input, select, textarea, summary, [tabindex='0']"
+_LINK = "data-link-step", "data-link-cell"
 # `paint` looks after cells, and a box or a slider in use is never replaced.
 _KEYBOARD = ":focus-visible:not([data-cell], input[data-keep])"
 
@@ -29,10 +30,20 @@ def kept(slot: Any) -> Iterator[None]:
     yield
     if before.matches(":focus:not(:disabled)"):
         return
-    twin = document.getElementById(before.id)
+    twin = document.getElementById(before.id) or _same_square(slot, before)
     if not (twin and give(twin)) and place >= 0:
         stops = list(_stops())
         any(map(give, (*stops[place:], *reversed(stops[:place]))))
+
+
+def _same_square(slot: Any, before: Any) -> Any:
+    """The redrawn cell of a tab's small heatmap, made that heatmap's one stop for Tab."""
+    link = "".join(f'[{key}="{before.getAttribute(key)}"]' for key in _LINK)
+    if square := slot.querySelector(f"[role=gridcell]{link}"):
+        for stop in square.closest("[role=grid]").querySelectorAll("[tabindex]"):
+            stop.removeAttribute("tabindex")
+        square.setAttribute("tabindex", "0")
+    return square
 
 
 def _stops() -> Any:

@@ -103,6 +103,8 @@ class Visit:
         """The reader's own edits, without those that this lesson made or asked for."""
         design = self.bases[HOME].design if self.whereabouts(setup) == "visiting" else setup.design
         is_ours = self.evaluated.item.category == "exercise" or design == self.evaluated.home.design
+        if any(scene.patches for scene in self.evaluated.script.scenes.values()):
+            design = replace(design, interventions=())
         return Design() if is_ours else design
 
     def pointed(self, scene: str) -> tuple[Region, ...]:

@@ -172,7 +172,8 @@ def board(setup: Setup, inquiry: Inquiry, wanted: Wanted) -> Board:
     )
     key = "effects.note.difference" if len(effects.words) > 1 else "effects.note.chance"
     note = say(wanted.lang, key, change=change, word=effects.words[0], minus=effects.words[-1])
-    return replace(found, cell=wanted.cell, labels=(change,), notes=(note,))
+    label = say(wanted.lang, "effects.label", change=change)
+    return replace(found, cell=wanted.cell, labels=(label,), notes=(note,))
 
 
 def draw(sweeping: Sweeping, view: View) -> Markup:

@@ -45,6 +45,8 @@ def project(vectors: np.ndarray, anchored: bool = False) -> Plane | None:
     if len(vectors) < 2 or not np.isfinite(vectors).all() or (vectors == vectors[0]).all():
         return None
     centred = vectors - vectors.mean(axis=0, dtype=float)
+    if not np.isfinite(np.vdot(centred, centred)):  # too long to square
+        return None
     axes = _principal(centred[:3]) if anchored else np.empty(0)
     is_anchored = len(axes) == 2
     axes = axes if is_anchored else _principal(centred)

@@ -91,6 +91,11 @@ def is_on() -> bool:
     return page.memory(_Memory).baseline is not None
 
 
+def is_pinned(setup: Setup) -> bool:
+    baseline = page.memory(_Memory).baseline
+    return baseline is not None and baseline.setup == setup
+
+
 async def _use(baseline: Baseline | None) -> None:
     memory = page.memory(_Memory)
     memory.baseline, memory.remark = baseline, ""

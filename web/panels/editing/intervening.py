@@ -88,14 +88,16 @@ def _paint() -> None:
     scopes = {key: name for key, (name, _) in _scopes(cell).items()}
     kinds = {kind: page.say(f"intervention.kind.{kind}") for kind in _KINDS}
     needs_pin = form.kind == "pinned" and not baseline.is_on()
+    can_pin = form.kind == "pinned" and not baseline.is_pinned(page.state.setup)
+    submit = tag("button", page.say("intervention.apply"), id="intervene-apply", class_="primary")
+    pin = button("pin", page.say("intervention.pin"), class_="primary" if needs_pin else None)
     content = tag(
         "form",
         _select("scope", scopes, form.scope),
         _select("kind", kinds, form.kind),
         [_box(*each) for each in _KINDS[form.kind].items()],
-        button("pin", page.say("intervention.pin"), class_="primary")
-        if needs_pin
-        else tag("button", page.say("intervention.apply"), id="intervene-apply", class_="primary"),
+        None if needs_pin else submit,
+        pin if can_pin else None,
         tag("span", page.say("intervention.pin_first"), class_="muted") if needs_pin else None,
         class_="row",
         data_action="editing.intervene",
@@ -140,12 +142,7 @@ async def apply(_: Any) -> None:
     async with interventions.turn():
         if cell := page.shown().changeable:
             made = await _made(cell)
-            # Setting the same cells again takes the place of the earlier setting. Additions add up.
-            others = (
-                each
-                for each in interventions.current()
-                if made.how != "set" or (each.step, each.spans) != (made.step, made.spans)
-            )
+            others = (each for each in interventions.current() if not made.replaces(each))
             await interventions.change(
                 (*others, made), step=cell.step, cell=cell.index, stage=page.state.stage
             )

@@ -173,7 +173,12 @@ async def preview(design: Design) -> None:
 
 
 def _is_preview(design: Design) -> bool:
-    return design in page.memory(Session).previews and design != current().design
+    """Also a lesson's experiment on the user's own model, which a reload must bring back."""
+    saved = current()
+    own, count = saved.design, len(saved.design.interventions)
+    beneath = replace(design, interventions=design.interventions[:count])
+    is_experiment = saved.has_edits and beneath == own
+    return design != own and (is_experiment or design in page.memory(Session).previews)
 
 
 async def restore() -> None:
