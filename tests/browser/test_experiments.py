@@ -161,7 +161,7 @@ def test_a_square_applies_its_intervention_and_opens_a_board_that_survives_a_rel
         page.reload()
         settle(page)
     press(page, "#derivation .operand >> nth=0")
-    assert page.inner_text(".board-heading code") == "effects.heads.1.0.effect:after"
+    assert page.inner_text(".board-heading code") == "effects.heads.1.0.after"
     press(page, square("heads", 1, 0))
     assert listed(page) == []
 

@@ -161,7 +161,9 @@ def board(setup: Setup, inquiry: Inquiry, wanted: Wanted) -> Board:
         measured(f"{path}.logits_{when}", row.astype(float), "v", words, f"effects.note.{when}")
         for when, row in rows.items()
     ]
-    after, before = (prediction.score(x).named(when) for x, when in zip(logits, rows, strict=True))
+    after, before = (
+        prediction.score(x).as_step(f"{path}.{when}") for x, when in zip(logits, rows, strict=True)
+    )
     effect = (after - before).as_step(f"{path}.effect")
     if wanted.cell.step.count(".") > 2:
         return wanted.board(effects.run, *logits, effect)
