@@ -140,6 +140,13 @@ def test_a_reload_in_a_lessons_experiment_brings_back_the_readers_model(open_pag
     assert "model.py" in page.inner_text("#editing-edited")
 
 
+def test_a_task_about_weights_is_not_passed_by_typing_in_its_result(open_page):
+    page = open_page("exercise=14&lang=ja")
+    intervene(page, "cell", "zero")
+    press(page, "#course-check")
+    assert "介入を削除するか" in page.inner_text("#course-feedback")
+
+
 def test_a_steered_model_is_heard_in_generation(open_page):
     page = open_page("preset=induction&text=A B C A&step=1.ln2_out&cell=3,0")
     intervene(page, "whole", "add", plus="K", times="9")

@@ -233,6 +233,13 @@ def test_a_task_is_marked_from_the_interventions_in_a_progress_file():
     assert [row.tries[item.name] for row in rows] == [1, 0]
 
 
+@pytest.mark.parametrize(("more", "is_passed"), [("", False), (" and patches() == 1", True)])
+def test_interventions_pass_only_a_task_that_speaks_of_them(sheet, more, is_passed):
+    made = sheet(f"## Question\n```answer\npasses: next_probs[sleeps] < 0.1{more}\n```", GPT)
+    run = records.marked_run(made.script, made.home, by_hand({"logits": 0}))
+    assert course.key(run, made.script, "en").passed == (is_passed,)
+
+
 def test_an_own_lessons_record_depends_on_the_interventions_that_decide_its_answer():
     item = Item("lesson", "mine.md", TASK, True, Design("english-gpt"))
     zero = by_hand({"X": 0})

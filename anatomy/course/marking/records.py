@@ -91,9 +91,20 @@ def judged(progress: Progress, item: Item, key: Key) -> Record:
     return replace(record, is_right=is_right)
 
 
+def allows_interventions(script: Script, home: Setup) -> bool:
+    """Whether a task has or counts any. Any other would be passed by typing in its result."""
+    rules = script.question.passes if script.question else ()
+    texts = with_definitions(script, (rule.text for rule in rules))
+    is_counted = any(re.search(r"\bpatche[sd]\s*\(", text) for text in texts)
+    has_own = home.design.interventions or any(scene.patches for scene in script.scenes.values())
+    return is_counted or bool(has_own)
+
+
 def marked_run(script: Script, home: Setup, design: Design | None) -> Setup:
     """The run that a key comes from: the lesson's own, or for a task the student's design."""
     if design and script.question and script.question.passes:
+        if not allows_interventions(script, home):
+            design = replace(design, interventions=())
         return replace(home, design=replace(design, preset=home.design.preset))
     return home
 

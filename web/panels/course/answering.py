@@ -36,6 +36,9 @@ async def on_answer(form: Any) -> None:
             design = state.setup.design
             if design.preset != evaluated.home.design.preset:
                 raise SettingError("course.ask.preset", preset=evaluated.home.design.preset)
+            is_intervened = any(each.is_on for each in design.interventions)
+            if is_intervened and not records.allows_interventions(evaluated.script, evaluated.home):
+                raise SettingError("course.ask.intervened")
             await _require_run()
         if opened.visit.counts:  # then by the very key that Marks will use
             run = records.marked_run(evaluated.script, evaluated.home, design)
