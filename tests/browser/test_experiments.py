@@ -11,6 +11,10 @@ from tests.checkpoints.in_browser import agree, assert_shows, follow_link, site_
 MINI, TEXT, OTHER = anatomy.load("japanese-mini"), "私は猫が好き", "私は本を読む"
 HEAD = f"preset=japanese-mini&text={TEXT}&step=attn_out&cell=0,0,0"
 INDUCTION = "preset=induction&text=A B C D A B&view=effects"
+STOP_AT_ONCE = """() => new MutationObserver((_, observer) => {
+    const stop = document.getElementById("effects-stop");
+    if (stop) observer.disconnect(), stop.click();
+}).observe(document.getElementById("view"), { childList: true, subtree: true })"""
 
 
 def press(page, selector):
@@ -206,8 +210,8 @@ def test_slow_maps_fill_in_and_can_be_stopped(open_page):
     slow = "__import__('time').sleep(0.05 * bool(x.any())) or "
     editing.open_editor(page)
     editing.type_over(page, "gelu(ffn_pre)", slow + "gelu(ffn_pre)")
-    page.keyboard.press("Control+Enter")
-    press(page, "#effects-stop")
+    page.evaluate(STOP_AT_ONCE)
+    editing.run(page)
     assert "?" in page.text_content("#effects-maps")
     press(page, square("heads", 0, 0))
     assert page.locator("#effects-resume").count() and listed(page) == ["0.attn_out[0] = 0"]

@@ -37,7 +37,7 @@ async def questions(handed: Iterable[Progress]) -> list[Item]:
     on_offer = [await materials.items(each, page.state) for each in ("lesson", "exercise")]
     found = {record_name(item): item for items in on_offer for item in items.values()}
     answered = {name for each in handed for name in each.records}
-    for saved in page.memory(workspace.Session).shelf.entries().values():
+    for saved in page.memory(workspace.Workspace).store.entries().values():
         for item in materials.own(saved.work.written):
             if record_name(item) in answered:
                 found.setdefault(record_name(item), item)

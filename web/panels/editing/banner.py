@@ -14,7 +14,7 @@ from web.app.state import State
 from web.browser import dom
 from web.panels.editing import baseline, interventions, workspace
 from web.panels.editing.widgets import FILES, button
-from web.panels.editing.workspace import Session
+from web.panels.editing.workspace import Workspace
 
 
 @dataclass
@@ -65,13 +65,13 @@ def _dismiss() -> Markup:
 
 
 def draw() -> None:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     design, saved = page.state.setup.design, workspace.current()
     lines = []
     if session.problem:
         text = page.say("editing.problem", reason=session.problem.message(page.state.lang))
         lines.append(_line("problem", text, _dismiss(), bad=True))
-    if session.name in session.shelf.unsaved:
+    if session.name in session.store.unsaved:
         lines.append(_line("unsaved", page.say("editing.unsaved"), button("download"), bad=True))
     if saved.waiting:
         lines.append(_line("waiting", page.say("editing.waiting"), button("open")))
@@ -81,9 +81,9 @@ def draw() -> None:
         compare = None if baseline.is_on() else button("compare")
         lines.append(_line("edited", text, undo, compare, button("restore")))
     lines += page.memory(_Remarks).remarks
-    if session.kept and session.shelf.get(session.kept):
+    if session.kept and session.store.get(session.kept):
         back = button("continue", data_work=session.kept)
-        if session.kept in session.shelf.unsaved:
+        if session.kept in session.store.unsaved:
             file = button("download_saved", page.say("editing.download"), data_work=session.kept)
             lines.append(_line("kept", page.say("editing.kept_unsaved"), file, back, bad=True))
         else:
@@ -92,7 +92,7 @@ def draw() -> None:
 
 
 def dismiss(_: Any) -> None:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     if session.problem:
         session.problem = None
     else:

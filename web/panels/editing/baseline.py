@@ -28,7 +28,7 @@ class Baseline:
 
 
 @dataclass
-class _Memory:
+class _Comparison:
     baseline: Baseline | None = None
     remark: str = ""  # why some heatmaps on show have nothing beside them
 
@@ -40,7 +40,7 @@ def _window(after: Grid, before: Entry, is_one_row: bool) -> Window:
 
 
 async def beside(state: State, grids: tuple[Grid, ...]) -> Sequence[tuple[Grid, Grid, Grid] | None]:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Comparison)
     if memory.baseline is None:
         return [None] * len(grids)
     setup = memory.baseline.beside(state.setup)
@@ -65,7 +65,7 @@ async def beside(state: State, grids: tuple[Grid, ...]) -> Sequence[tuple[Grid, 
 
 
 def notice() -> Markup:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Comparison)
     if memory.baseline is None:
         return Markup()
     pinned = memory.baseline.setup
@@ -83,21 +83,21 @@ def notice() -> Markup:
 
 
 def setup_beside(setup: Setup) -> Setup | None:
-    baseline = page.memory(_Memory).baseline
+    baseline = page.memory(_Comparison).baseline
     return baseline.beside(setup) if baseline else None
 
 
 def is_on() -> bool:
-    return page.memory(_Memory).baseline is not None
+    return page.memory(_Comparison).baseline is not None
 
 
 def is_pinned(setup: Setup) -> bool:
-    baseline = page.memory(_Memory).baseline
+    baseline = page.memory(_Comparison).baseline
     return baseline is not None and baseline.setup == setup
 
 
 async def _use(baseline: Baseline | None) -> None:
-    memory = page.memory(_Memory)
+    memory = page.memory(_Comparison)
     memory.baseline, memory.remark = baseline, ""
     if baseline and page.state.view:
         await page.update(view="")
@@ -107,7 +107,7 @@ async def _use(baseline: Baseline | None) -> None:
 
 
 async def toggle(element: Any) -> None:
-    if page.memory(_Memory).baseline:
+    if page.memory(_Comparison).baseline:
         await _use(None)
     elif page.state.setup.design.is_edited:
         await _use(Baseline(None))

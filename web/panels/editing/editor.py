@@ -15,7 +15,7 @@ from web.browser import dom
 from web.panels.editing import example_menu, opening, step_marks, typed_code, workspace
 from web.panels.editing.codemirror import Editor
 from web.panels.editing.widgets import FILES, button, diff
-from web.panels.editing.workspace import Session
+from web.panels.editing.workspace import Workspace
 
 _TYPING_PAUSE = 0.2  # seconds
 _FRAME = join(
@@ -46,7 +46,7 @@ class Dock:
             self.point(reveal=True)
 
     def close(self) -> None:
-        self.is_open, self.closed_on = False, page.memory(Session).name
+        self.is_open, self.closed_on = False, page.memory(Workspace).name
         dom.put("editor", Markup())
 
     def _editor(self, cm: Any, file: str) -> Editor:
@@ -97,7 +97,7 @@ class Dock:
     async def run(self, drafts: Drafts, text: str | None = None) -> None:
         if workspace.current().waiting:
             return
-        page.memory(Session).problem = None
+        page.memory(Workspace).problem = None
         self._report(None)
         try:
             ran = page.state.setup.design
@@ -230,7 +230,7 @@ async def follow(old: State, new: State) -> None:
     if dock().is_open:
         await dock().follow()
         dock().point(reveal=old.step != new.step)
-    elif has_unrun_code and page.memory(Session).name != dock().closed_on:
+    elif has_unrun_code and page.memory(Workspace).name != dock().closed_on:
         await dock().open()
 
 

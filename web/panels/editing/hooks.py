@@ -17,7 +17,7 @@ from web.panels.editing import (
 
 
 def _start() -> None:
-    page.memory(workspace.Session).listeners = banner.draw, editor.dock().draw_status
+    page.memory(workspace.Workspace).listeners = banner.draw, editor.dock().draw_status
 
 
 HOOKS = Hooks(
@@ -41,7 +41,7 @@ HOOKS = Hooks(
         "editing.example": editor.preview_example,
         "editing.cancel": editor.cancel_example,
         "editing.apply": editor.apply_example,
-        "editing.continue": opening.from_shelf,
+        "editing.continue": opening.from_store,
         "editing.import": opening.from_picker,
         "editing.rename": saved_list.rename,
         "editing.download_saved": saved_list.download,

@@ -23,7 +23,7 @@ from web.app.state import State
 from web.browser import dialogs, storage
 from web.browser.files import File, pick_files
 from web.panels.editing import workspace
-from web.panels.editing.workspace import Session
+from web.panels.editing.workspace import Workspace
 
 
 def _shown(state: State, saved: Saved) -> State:
@@ -65,7 +65,7 @@ async def _salvaged(state: State) -> State:
 
 async def _tried(state: State, name: str, saved: Saved) -> tuple[State, str]:
     """Test-runs opened work. Code that fails stays as a draft, beside the parts that do run."""
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     design = state.setup.design
     session.problem = None
     is_at_hand = not design.is_checkpoint or design.preset == page.state.setup.design.preset
@@ -85,19 +85,19 @@ async def _tried(state: State, name: str, saved: Saved) -> tuple[State, str]:
     is_whole = saved.drafts.on(design) == design and (
         len(shown.setup.design.weight_edits) == len(design.weight_edits)
     )
-    return shown, session.shelf.put(name, rest) if is_whole else session.shelf.hold(rest)
+    return shown, session.store.put(name, rest) if is_whole else session.store.hold(rest)
 
 
 async def from_address(state: State, keys: dict[str, str]) -> State:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     name = keys.get("work", "")
     if page.scene is None and not name:
         left = storage.read(workspace.RESUME) or ""
         name, session.kept = (left, "") if keys.keys() <= {"lang"} else ("", left)
     try:
         if "share" in keys:
-            name = session.shelf.hold(received(from_link(keys["share"])))
-        saved = session.shelf.reload(name)
+            name = session.store.hold(received(from_link(keys["share"])))
+        saved = session.store.reload(name)
         if saved is None and "work" in keys:
             raise FormatError("error.work_elsewhere")
     except AnatomyError as error:
@@ -125,13 +125,13 @@ async def _open(name: str, saved: Saved) -> None:
         await page.update(step=state.step, cell=state.cell, record=False)
 
 
-async def from_shelf(button: Any) -> None:
-    if saved := page.memory(Session).shelf.reload(button.dataset.work):
+async def from_store(button: Any) -> None:
+    if saved := page.memory(Workspace).store.reload(button.dataset.work):
         await _open(button.dataset.work, saved)
 
 
 async def consent() -> None:
-    await _open(page.memory(Session).name, replace(workspace.current(), waiting=False))
+    await _open(page.memory(Workspace).name, replace(workspace.current(), waiting=False))
 
 
 async def from_drop(dropped: list[File]) -> bool:
@@ -150,4 +150,4 @@ async def from_picker(_: Any) -> None:
 async def _from_file(file: File) -> None:
     check_size(file.size)
     saved = received(files.opened(file.name, await file.read(), workspace.on_screen(page.state)))
-    await _open(page.memory(Session).shelf.hold(saved), saved)
+    await _open(page.memory(Workspace).store.hold(saved), saved)

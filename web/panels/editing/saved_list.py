@@ -14,11 +14,11 @@ from web.app.page import page
 from web.browser import dom
 from web.panels.editing import typed_code, workspace
 from web.panels.editing.widgets import FILES, button, download_work
-from web.panels.editing.workspace import Session
+from web.panels.editing.workspace import Workspace
 
 
 def _title(name: str, saved: Saved) -> str:
-    return page.memory(Session).shelf.title(name) or saved.design.preset
+    return page.memory(Workspace).store.title(name) or saved.design.preset
 
 
 async def _changes(saved: Saved) -> list[str]:
@@ -46,7 +46,7 @@ def _badge(key: str) -> Markup:
 
 
 async def _entry(name: str, saved: Saved) -> Markup:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     is_open = name == session.name and saved.content == workspace.current().content
     title = tag(
         "input",
@@ -72,7 +72,7 @@ async def _entry(name: str, saved: Saved) -> Markup:
             class_="row",
         ),
         _badge("received") if saved.waiting else None,
-        _badge("tab_only") if name in session.shelf.unsaved else None,
+        _badge("tab_only") if name in session.store.unsaved else None,
         [tag("code", line[:200]) for line in await _changes(saved)],
     )
 
@@ -84,9 +84,9 @@ def _deleted(name: str, saved: Saved) -> Markup:
 
 
 async def listing() -> Markup:
-    session = page.memory(Session)
-    entries = session.shelf.entries()
-    every = sorted((session.shelf.deleted | entries).items(), key=lambda entry: -entry[1].time)
+    session = page.memory(Workspace)
+    entries = session.store.entries()
+    every = sorted((session.store.deleted | entries).items(), key=lambda entry: -entry[1].time)
     if not every:
         return tag("p", page.say("editing.shelf_empty"), class_="muted")
     rows = [await _entry(name, x) if name in entries else _deleted(name, x) for name, x in every]
@@ -101,30 +101,30 @@ async def _redraw() -> None:
 
 
 def rename(box: Any) -> None:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     if title := box.value.strip():
-        session.shelf.rename(box.dataset.work, title)
+        session.store.rename(box.dataset.work, title)
     else:
-        box.value = session.shelf.title(box.dataset.work) or box.defaultValue
+        box.value = session.store.title(box.dataset.work) or box.defaultValue
 
 
 async def download(source: Any) -> None:
     name = source.dataset.work
-    if saved := page.memory(Session).shelf.entries().get(name):
+    if saved := page.memory(Workspace).store.entries().get(name):
         download_work(_title(name, saved), await typed_code.work(saved))
 
 
 async def delete(source: Any) -> None:
     """Deletes saved work, unless another tab has changed it since the list was drawn."""
-    session = page.memory(Session)
-    saved = session.shelf.entries().get(source.dataset.work)
+    session = page.memory(Workspace)
+    saved = session.store.entries().get(source.dataset.work)
     if saved and saved.time != float(source.dataset.time):
         page.tell(page.say("editing.changed_elsewhere"), kind="info")
     elif saved:
-        session.shelf.delete(source.dataset.work)
+        session.store.delete(source.dataset.work)
     await _redraw()
 
 
 async def undelete(source: Any) -> None:
-    page.memory(Session).shelf.undelete(source.dataset.work)
+    page.memory(Workspace).store.undelete(source.dataset.work)
     await _redraw()

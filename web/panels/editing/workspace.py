@@ -25,15 +25,15 @@ class _Coming:
     name: str | None
 
 
-def _shelf() -> WorkStore:
+def _store() -> WorkStore:
     return WorkStore(
         Storage(storage.read, storage.write, storage.keys), storage.tab_id(random_name())
     )
 
 
 @dataclass
-class Session:
-    shelf: WorkStore = field(default_factory=_shelf)
+class Workspace:
+    store: WorkStore = field(default_factory=_store)
     name: str = ""  # of the open work; "" until the user changes something
     kept: str = ""  # work that was just put away, or that an earlier visit left
     problem: AnatomyError | None = None  # why a link or saved work could not be opened as it was
@@ -49,9 +49,9 @@ def on_screen(state: State) -> Work:
 
 
 def current() -> Saved:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     setup = page.state.setup
-    return session.shelf.get(session.name) or Saved(Work(setup), Drafts.of(setup.design))
+    return session.store.get(session.name) or Saved(Work(setup), Drafts.of(setup.design))
 
 
 def drafts() -> Drafts:
@@ -64,7 +64,7 @@ def has_unrun_code() -> bool:
 
 
 def _next_name() -> str:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     return (
         session.name
         if session.coming is None or session.coming.name is None
@@ -74,7 +74,7 @@ def _next_name() -> str:
 
 def lessons() -> dict[str, tuple[str, Design]]:
     """The open work's lessons by title: the Markdown, and the model that it was written on."""
-    saved = page.memory(Session).shelf.get(_next_name())
+    saved = page.memory(Workspace).store.get(_next_name())
     return saved.work.written if saved else {}
 
 
@@ -96,10 +96,10 @@ def save_drafts(typed: Drafts) -> None:
 
 
 def _save(saved: Saved) -> None:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     if session.name or not saved.is_blank:
         about = page.shown().outline.about
-        session.name = session.shelf.put(
+        session.name = session.store.put(
             session.name, saved, about.title.text(page.state.lang) or about.name
         )
         storage.write(RESUME, None if saved.is_blank else session.name)
@@ -111,7 +111,7 @@ def _save(saved: Saved) -> None:
 
 def _announce() -> None:
     """Puts the open work's name in the address, and redraws the banner and the editor's status."""
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     if address.keys(dom.window.location.hash).get("work") != _in_address(session.name):
         state = page.state.with_keys(work=_in_address(session.name))
         page.history.write(state, page.shown().shorten, False)
@@ -119,18 +119,18 @@ def _announce() -> None:
 
 
 def _in_address(work: str) -> str | None:
-    saved = page.memory(Session).shelf.get(work)
+    saved = page.memory(Workspace).store.get(work)
     return work if saved and not saved.is_blank else None
 
 
 def notify() -> None:
-    for listener in page.memory(Session).listeners:
+    for listener in page.memory(Workspace).listeners:
         listener()
 
 
 def expect(design: Design, work: str | None) -> None:
     """Notes which work to open when this design has run."""
-    page.memory(Session).coming = _Coming(design, work)
+    page.memory(Workspace).coming = _Coming(design, work)
 
 
 async def show(setup: Setup, work: str | None, **changes: Any) -> None:
@@ -142,13 +142,13 @@ async def show(setup: Setup, work: str | None, **changes: Any) -> None:
         except TextError:
             await page.update(setup=Setup(setup.design, sampling=setup.sampling), **changes)
     except AnatomyError:
-        page.memory(Session).coming = None
+        page.memory(Workspace).coming = None
         raise
 
 
 async def edit(design: Design, text: str | None = None, **changes: Any) -> None:
     """Makes a changed design part of the open work."""
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     setup = _under(page.state.setup, design)
     if text is not None:
         setup = replace(setup, text=text, target="", generated=())
@@ -168,7 +168,7 @@ async def start(setup: Setup, **changes: Any) -> None:
 
 async def preview(design: Design) -> None:
     """Shows a design in passing. The open work stays as it is, and an edit starts new work."""
-    page.memory(Session).previews.add(design)
+    page.memory(Workspace).previews.add(design)
     await page.update(setup=replace(page.wanted.setup, design=design), record=None)
 
 
@@ -178,7 +178,7 @@ def _is_preview(design: Design) -> bool:
     own, count = saved.design, len(saved.design.interventions)
     beneath = replace(design, interventions=design.interventions[:count])
     is_experiment = saved.has_edits and beneath == own
-    return design != own and (is_experiment or design in page.memory(Session).previews)
+    return design != own and (is_experiment or design in page.memory(Workspace).previews)
 
 
 async def restore() -> None:
@@ -196,19 +196,19 @@ def _under(setup: Setup, design: Design) -> Setup:
 
 def _fresh(setup: Setup) -> str:
     """Starts new work that keeps only the lessons, and returns its name."""
-    return page.memory(Session).shelf.hold(
+    return page.memory(Workspace).store.hold(
         Saved(current().work.under(setup), Drafts.of(setup.design))
     )
 
 
 def _switch(other: str) -> None:
-    session = page.memory(Session)
-    before, after = session.shelf.get(session.name), session.shelf.get(other)
+    session = page.memory(Workspace)
+    before, after = session.store.get(session.name), session.store.get(other)
     if before and other != session.name:
         lessons_stay = before.work.lessons == (after.work.lessons if after else {})
         # Code that was not agreed to is not the user's own work, and is not offered again.
         if not before.waiting and (before.has_edits or not lessons_stay):
-            session.kept = session.shelf.keep(session.name)
+            session.kept = session.store.keep(session.name)
         storage.write(RESUME, None)
         session.previews.clear()
     session.name = other
@@ -220,7 +220,7 @@ async def keep_in_address(_: State, new: State) -> State:
 
 
 async def follow(old: State, new: State) -> None:
-    session = page.memory(Session)
+    session = page.memory(Workspace)
     design, before = new.setup.design, session.name
     mine = session.coming if session.coming and session.coming.design == design else None
     if session.coming and session.coming.name and not mine:  # it could not be shown
@@ -234,7 +234,7 @@ async def follow(old: State, new: State) -> None:
     elif design != current().design and current().has_edits:  # a lesson or another preset
         _switch(_fresh(new.setup) if lessons() else "")
     elif session.name and design != current().design:
-        session.shelf.put(
+        session.store.put(
             session.name, replace(current(), work=on_screen(new), drafts=Drafts.of(design))
         )
     if not session.name and not mine:
