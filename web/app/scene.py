@@ -49,10 +49,10 @@ class Scene:
 
     @property
     def changeable(self) -> Cell | None:
-        """The cell on the board, if an intervention can change it."""
-        entry = self.entries.get(self.board.cell.step) if self.board else None
+        """The selected cell, if an intervention can change it."""
+        entry = self.entries.get(self.state.step or "")
         is_forward = entry and entry.line and not names.is_backward(entry.name)
-        return self.board.cell if self.board and is_forward else None
+        return self.state.selection if is_forward else None
 
     @property
     def on_canvas(self) -> list[str]:
