@@ -77,7 +77,8 @@ def test_a_number_that_the_tab_lacks_is_refused(step):
 )
 def test_a_square_applies_what_it_measured_and_leaves_the_maps_as_they_were(cell, against):
     inquiry = Inquiry(5, against=against)
-    before = maps.advance(INDUCTION, inquiry)
+    while (before := maps.advance(INDUCTION, inquiry)).left:
+        pass
     setup = under(INDUCTION, ask(maps.toggled, INDUCTION, inquiry, cell))
     after = maps.advance(setup, inquiry)
     (shown,) = (each for each in before.maps if each.name == cell.step)

@@ -16,6 +16,7 @@ from anatomy.render import colour, heatmap
 from anatomy.render.markup import Markup, join, tag
 from anatomy.render.stages import stack_of
 from anatomy.runtime.experiments.effects import Effects, Square
+from anatomy.runtime.experiments.sweep import Sweep
 from anatomy.runtime.run import checked_index
 from anatomy.tabs.boards import Wanted, measured
 from anatomy.tabs.content import View
@@ -68,21 +69,28 @@ class Sweeping:
 
 def begin(setup: Setup, inquiry: Inquiry) -> Maps:
     """A checkpoint's maps appear empty at once, and a small model's usually whole."""
-    effects, _ = measuring(setup, inquiry)
-    is_new = all(np.isnan(sweep.values).all() for sweep in effects.sweeps.values())
-    return _maps(setup, inquiry, _TURN if is_new and not setup.design.is_checkpoint else 0)
+    effects, squares = measuring(setup, inquiry)
+    sweeps = list(effects.sweeps.values())
+    if all(np.isnan(sweep.values).all() for sweep in sweeps) and not setup.design.is_checkpoint:
+        _take_turn(sweeps)
+    return _maps(setup, effects, squares)
 
 
 def advance(setup: Setup, inquiry: Inquiry) -> Maps:
-    return _maps(setup, inquiry, _TURN)
-
-
-def _maps(setup: Setup, inquiry: Inquiry, seconds: float) -> Maps:
+    """A turn stays on one map, so that the first is shown as soon as it is whole."""
     effects, squares = measuring(setup, inquiry)
-    end = time.monotonic() + seconds
-    for sweep in effects.sweeps.values():
+    _take_turn([sweep for sweep in effects.sweeps.values() if sweep.left][:1])
+    return _maps(setup, effects, squares)
+
+
+def _take_turn(sweeps: list[Sweep]) -> None:
+    end = time.monotonic() + _TURN
+    for sweep in sweeps:
         while sweep.left and time.monotonic() < end:
             sweep.advance()
+
+
+def _maps(setup: Setup, effects: Effects, squares: list[Square | None]) -> Maps:
     run, prediction = effects.run, effects.prediction
     pairs = zip(squares, setup.design.interventions, strict=True)
     return Maps(
