@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from anatomy.core import user_input
 from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import AnatomyError, SettingError
+from anatomy.core.names import block_of
 from anatomy.core.tabs import TABS
 from anatomy.core.types import Board, Cell, Outline, Setup
 from anatomy.render.markup import Child, Markup, join, tag
@@ -31,6 +32,11 @@ class View:
     step: str = ""  # the one whose heatmap has the selection
     stepping: bool = False  # Forward is playing, and has not reached the steps after `step`
     session: Any = None  # what a tab with actions of its own keeps in the page
+
+    @property
+    def hides_prediction(self) -> bool:
+        """Whether a question asks for a cell outside the blocks, such as a probability."""
+        return any("." not in block_of(cell.step) for cell in self.hidden)
 
     def whole(self, key: str, most: int | None = None) -> int:
         """An address key's whole number, which is 0 if it is left out."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anatomy.core.catalogue import say
-from anatomy.core.names import block_of, shorten
+from anatomy.core.names import shorten
 from anatomy.core.types import Board, Cell, Setup
 from anatomy.engine.cache import run_of
 from anatomy.render import colour
@@ -75,7 +75,6 @@ def board(setup: Setup, inquiry: Inquiry, wanted: Wanted) -> Board:
 def draw(found: Ledger, view: View) -> Markup:
     lang, count = view.lang, max((len(each.heads) for each in found.rows), default=0)
     scale = colour.scale_of(np.array([x for w in found.rows for x in (*w.heads, w.total)]), "dim")
-    is_asked = any("." not in block_of(cell.step) for cell in view.hidden)
 
     def row(title: Child, cells: list[Markup], style: str | None = None) -> Markup:
         blanks = [tag("td")] * (count + 1 - len(cells))
@@ -88,7 +87,7 @@ def draw(found: Ledger, view: View) -> Markup:
         return row(step_link(source.step, source.name), coloured_cells(values, cells, scale))
 
     def plain(key: str, value: float, style: str | None = None) -> Markup:
-        cell = tag("td", "?" if is_asked else number(value), class_="tabs-cell")
+        cell = tag("td", "?" if view.hides_prediction else number(value), class_="tabs-cell")
         return row(say(lang, f"effects.direct.{key}"), [cell], style)
 
     total = sum(each.total for each in found.rows) + found.constant

@@ -9,7 +9,7 @@ import numpy as np
 from anatomy.core.catalogue import Language, say
 from anatomy.core.errors import StepError
 from anatomy.core.intervention import Intervention
-from anatomy.core.names import block_of, shorten
+from anatomy.core.names import shorten
 from anatomy.core.types import Axis, Board, Cell, Grid, Scale, Setup, Window
 from anatomy.engine.cache import run_of
 from anatomy.render import colour, heatmap
@@ -150,10 +150,8 @@ def _square(effects: Effects, cell: Cell) -> Square:
 def toggled(setup: Setup, inquiry: Inquiry, cell: Cell) -> tuple[Intervention, ...]:
     """The design's interventions with a square's added, or without it if it was applied."""
     effects, squares = measuring(setup, inquiry)
-    square, pairs = (
-        _square(effects, cell),
-        list(zip(squares, setup.design.interventions, strict=True)),
-    )
+    square = _square(effects, cell)
+    pairs = list(zip(squares, setup.design.interventions, strict=True))
     others = tuple(each for own, each in pairs if own != square)
     is_applied = any(own == square and each.is_on for own, each in pairs)
     return others if is_applied else (*others, effects.intervention(square))
@@ -207,10 +205,10 @@ def draw(sweeping: Sweeping, view: View) -> Markup:
 
 def _headline(found: Maps, view: View) -> Markup:
     is_chance = len(found.words) == 1
-    # A question may ask for the model's own probabilities.
-    is_asked = any("." not in block_of(cell.step) for cell in view.hidden)
     before, now = (
-        "?" if is_asked else heatmap.number(float(np.exp(score)) if is_chance else score)
+        "?"
+        if view.hides_prediction
+        else heatmap.number(float(np.exp(score)) if is_chance else score)
         for score in (found.before, found.now)
     )
     names = {"word": found.words[0], "minus": found.words[-1], "token": found.token}
