@@ -141,7 +141,9 @@ def firefox(home):
 @contextmanager
 def webkit(home):
     port = _free_port()
-    driver = [_program("xvfb-run"), "-a", "-s", "-screen 0 1440x1000x24"]
+    # Xvfb's GPU is emulated, and its driver can crash when a second thread paints with it.
+    driver = ["env", "WEBKIT_SKIA_ENABLE_CPU_RENDERING=1"]
+    driver += [_program("xvfb-run"), "-a", "-s", "-screen 0 1440x1000x24"]
     driver += [_program("WebKitWebDriver"), f"--port={port}"]
     binary = _program("MiniBrowser", *glob("/usr/lib/*/webkit2gtk-*/MiniBrowser"))
 
