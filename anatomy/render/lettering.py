@@ -9,10 +9,12 @@ FONT = (
     "'Noto Sans CJK JP',sans-serif"
 )
 
+_WIDTHS = dict.fromkeys("−≤≥␣", 0.54) | dict.fromkeys("mwMW", 0.85)  # in em
+
 
 def width(text: str, size: float) -> float:
-    """About how wide a text is: Japanese letters and arrows are square, others half as wide."""
-    return size * sum([1 if char >= "\u2190" and char not in "−≤≥␣" else 0.54 for char in text])
+    """About how wide a text is: Japanese letters and arrows are square, most others half that."""
+    return size * sum([_WIDTHS.get(char) or (1 if char >= "\u2190" else 0.54) for char in text])
 
 
 def fitted(text: str, size: float, room: float, **attributes: object) -> Markup:

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browser.devices import drop
 from tests.browser.driving import PATIENCE_MS, settle
 from tests.browser.test_course import click, download, tab
-from tests.browser.test_experiments import intervene
+from tests.browser.test_experiments import intervene, listed, press
 from tests.browser.training import trained_model
 
 
@@ -76,3 +76,39 @@ def test_the_numbers_of_lesson_33_become_those_of_the_model_that_the_student_tra
     click(page, "#lesson ol [data-action='course.follow']")
     assert trained_model(page).preset.origin == "trained"
     assert page.locator("#lesson .notice.bad").count() == 0
+
+
+def test_a_scenes_patch_comes_back_with_reload_back_and_forward(open_page):
+    page = open_page("lesson=30&lang=en")
+    zero, mean = ["1.attn_out[1] = 0"], ["1.attn_out[1] = its mean over the tokens"]
+    for words in ("it has", "Set the same head to its mean over the tokens"):
+        page.locator("#lesson").get_by_text(words, exact=True).click()
+        settle(page)
+    lesson = page.inner_text("#lesson ol")
+    moves = (page.reload, mean), (page.go_back, zero), (page.go_back, []), (page.go_forward, zero)
+    for move, patches in (*moves, (page.reload, zero), (page.go_forward, mean)):
+        move()
+        settle(page)
+        assert listed(page) == patches
+        assert page.inner_text("#lesson ol") == lesson
+
+    press(page, "#intervention-0")  # it is now the reader's own work
+    assert "scene=" not in page.url
+    page.reload()
+    settle(page)
+    assert listed(page) == mean and not page.is_checked("#intervention-0")
+
+
+def test_an_address_opens_a_lessons_scene_but_not_a_tasks_solution(open_page):
+    page = open_page("lesson=30&scene=both&lang=en")
+    assert (listed(page), page.input_value("#text")) == (["1.attn_out = 0"], "a big stick")
+    for address in ("exercise=33&scene=one", "lesson=30&scene=nowhere"):
+        for more in ("", "&preset=english-gpt&text=a wooden bat"):
+            page = open_page(f"{address}{more}&lang=en")
+            assert listed(page) == [] and "scene=" not in page.url
+
+
+def test_only_a_task_that_changes_code_or_weights_offers_the_editor(open_page):
+    for exercise, count in (("33", 0), ("9", 1)):
+        page = open_page(f"exercise={exercise}&lang=en")
+        assert page.locator("#lesson [data-action='editing.open']").count() == count

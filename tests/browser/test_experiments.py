@@ -229,3 +229,21 @@ def test_a_checkpoints_effects_are_those_of_cpython(open_page, site_folder):
         page.problems[:] = [each for each in page.problems if "Failed to load" not in each]
         assert map_of(page, "heads") == pytest.approx(effects.heads.ravel(), abs=1e-3)
         assert "The parts add up" in page.inner_text("#view")
+
+
+def test_a_double_click_removes_one_intervention_and_the_last_leaves_the_focus_on_undo(open_page):
+    page = open_page(HEAD)
+    intervene(page, "first", "zero")
+    intervene(page, "first", "value", value="1")
+    intervene(page, "cell", "zero")
+    rest = listed(page)[1:]
+    page.locator("[data-action='editing.remove']").first.hover()
+    for count in (1, 2):  # the list is redrawn between them, as it is for a person
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        settle(page)
+    assert listed(page) == rest and rest
+    for _ in rest:
+        page.locator("[data-action='editing.remove']").first.press("Enter")
+        settle(page)
+    assert page.evaluate("document.activeElement.id") == "interventions-undo"

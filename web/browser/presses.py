@@ -2,6 +2,7 @@
 
 A browser makes a click only where press and release meet the same element. Leaving a box, a timer
 or a finished run can redraw the page in between, and a press lasts a tenth of a second or more.
+A double click on a control with `data-removes` counts once, as the next control takes its place.
 """
 
 import asyncio
@@ -36,6 +37,8 @@ class Presses:
     def __init__(self, act: Callable[[Any], None]) -> None:
         self._act = act
         self._press: _Press | None = None
+        self._has_removed = False  # by the last press
+        self._is_repeat = False  # this press ends a double click whose first half removed something
 
     def connect(self) -> None:
         handlers = {"pointerdown": self._down, "mouseup": self._up, "click": self._click}
@@ -49,8 +52,9 @@ class Presses:
 
     def _up(self, event: Any) -> None:
         """A tap ends in a mouseup too, and the browser's click follows in the same task."""
-        press = self._press
-        if press is None or event.button != 0 or event.ctrlKey:  # on a Mac, the context menu
+        press, self._is_repeat = self._press, self._has_removed and event.detail == 2
+        self._has_removed = press is not None and press.control.hasAttribute("data-removes")
+        if press is None or self._is_repeat or event.button != 0 or event.ctrlKey:  # a Mac's menu
             self._press = None
         elif press.has_stayed(event) or _twin(press.control) == event.target.closest(_CONTROLS):
             press.is_released = True
@@ -60,11 +64,10 @@ class Presses:
 
     def _click(self, event: Any) -> None:
         press = self._press
-        if press is None or not press.is_released:
-            return
-        if press.control.contains(event.target):
+        is_released = press is not None and press.is_released
+        if press and is_released and press.control.contains(event.target):
             self._press = None
-        else:  # on whatever has come under the pointer
+        elif is_released or (self._is_repeat and event.detail):  # on whatever has come under it
             event.preventDefault()
             event.stopPropagation()
 

@@ -47,10 +47,8 @@ def form(
         return tag("p", say(lang, "course.ask.impossible"), class_="muted")
     check = tag("button", say(lang, "course.ask.check"), id="course-check", class_="primary")
     if key.kind == "design":
-        edit = tag(
-            "button", say(lang, "course.ask.edit"), type="button", data_action="editing.open"
-        )
-        fields = join(_conditions(evaluated, attempt.passed), tag("div", check, edit, class_="row"))
+        buttons = tag("div", check, _editor_button(evaluated, lang), class_="row")
+        fields = join(_conditions(evaluated, attempt.passed), buttons)
     elif key.kind == "choice":
         fields = join(_choices(section, attempt, context), check)
     else:
@@ -106,9 +104,21 @@ def _conditions(evaluated: EvaluatedLesson, passed: tuple[bool, ...]) -> Markup:
     return tag("ul", items, class_="course-conditions") if items else join()
 
 
-def _solution(evaluated: EvaluatedLesson, lang: Language) -> Markup:
+def _solving_scene(evaluated: EvaluatedLesson) -> tuple[str | None, SceneSettings]:
     name = evaluated.script.question.solution if evaluated.script.question else None
-    scene = evaluated.script.scenes.get(name or "", SceneSettings())
+    return name, evaluated.script.scenes.get(name or "", SceneSettings())
+
+
+def _editor_button(evaluated: EvaluatedLesson, lang: Language) -> Markup | None:
+    """A task that is solved by interventions alone needs no editor."""
+    _, scene = _solving_scene(evaluated)
+    if scene.patches and not (scene.sets or scene.example):
+        return None
+    return tag("button", say(lang, "course.ask.edit"), type="button", data_action="editing.open")
+
+
+def _solution(evaluated: EvaluatedLesson, lang: Language) -> Markup:
+    name, scene = _solving_scene(evaluated)
     steps: list[str | Markup] = [tag("code", rule.text) for rule in (*scene.sets, *scene.patches)]
     if scene.example and name in evaluated.stops:  # so the example exists
         from anatomy.presets import examples  # few lessons need it

@@ -57,6 +57,12 @@ class Visit:
         reading = readings.get(REAL if is_real else HOME, readings[HOME])
         return reading.stops.get(scene, Stop(self.evaluated.home, None))
 
+    def scene_key(self, scene: str) -> str | None:
+        """The name by which an address brings back a scene's edits. A task's scenes have none."""
+        design, homes = self.stop(scene).setup.design, (self.stop(HOME).setup, self.evaluated.home)
+        is_own = design.is_edited and all(design != home.design for home in homes)
+        return scene if is_own and not self.is_task else None
+
     def way_to(self, scene: str, setup: Setup) -> Setup:
         """The setup to show for a scene. In a design task, the student's edits are kept."""
         there = self.stop(scene).setup

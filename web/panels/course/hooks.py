@@ -11,7 +11,7 @@ from web.app.page import page
 from web.app.state import State
 from web.browser import dialogs, dom, storage
 from web.browser.files import File
-from web.panels.course.keys import CLOSED, KEYS, LEFT
+from web.panels.course.keys import CLOSED, KEYS, LEFT, SCENE, scene_of
 
 # Each action, and the module whose function of that name handles it.
 _ACTIONS = {
@@ -30,11 +30,17 @@ _ACTIONS = {
 async def _fill_in(state: State, keys: dict[str, str]) -> State:
     if "guide" not in keys and dom.document.querySelector("#dialog[open] .course-menu"):
         dialogs.close()  # a link in the guide leads to the page behind it
-    if not any(key in keys for key in (*KEYS, "seed")):
+    if not any(key in keys for key in (*KEYS, "seed")) and not scene_of(page.state):
         return state
-    from web.panels.course import navigation
+    from web.panels.course import links
 
-    return await navigation.from_address(state, keys)
+    return await links.from_address(state, keys)
+
+
+async def _keep_scene_true(old: State, new: State) -> State:
+    """The address names a scene only until its lesson closes or its model changes."""
+    is_changed = scene_of(old) == scene_of(new) and old.setup.design != new.setup.design
+    return new.with_keys(**{SCENE: None}) if is_changed or not scene_of(new) else new
 
 
 async def _draw(old: State, new: State) -> None:
@@ -91,6 +97,7 @@ HOOKS = Hooks(
         f"course.{name}": _action(module, name) for module in _ACTIONS for name in _ACTIONS[module]
     },
     on_address=_fill_in,
+    before_change=_keep_scene_true,
     on_change=(_draw, _open_guide, _tell_of_earlier_answers),
     on_drop=_take,
 )

@@ -61,7 +61,8 @@ def _line(name: str, text: str, *buttons: Child, bad: bool = False) -> Markup:
 
 
 def _dismiss() -> Markup:
-    return button("dismiss", "×", class_="quiet", aria_label=page.say("editing.close"))
+    label = page.say("editing.close")
+    return button("dismiss", "×", class_="quiet", aria_label=label, data_removes=True)
 
 
 def draw() -> None:

@@ -9,6 +9,7 @@ from anatomy.core.phrase import Phrase
 from anatomy.render.heatmap import commas
 from anatomy.render.markup import Markup, tag
 from web.app.page import page
+from web.browser import dom, focus
 from web.panels.editing import workspace
 from web.panels.editing.widgets import button
 
@@ -71,6 +72,8 @@ async def remove(control: Any) -> None:
     chosen = current()[int(control.value)]
     async with turn():
         await change(tuple(each for each in current() if each is not chosen))
+    if not current() and (undo := dom.get("interventions-undo")):
+        focus.give(undo)
 
 
 def _title(each: Intervention) -> str:
@@ -102,6 +105,7 @@ def _item(number: int, each: Intervention, misfit: Phrase | None) -> Markup:
             "×",
             value=number,
             class_="quiet",
+            data_removes=True,
             aria_label=page.say("intervention.remove", name=title),
         ),
     )

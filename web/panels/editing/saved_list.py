@@ -58,7 +58,9 @@ async def _entry(name: str, saved: Saved) -> Markup:
         data_work=name,
     )
     opener = button("continue", page.say("editing.open_saved"), data_work=name)
-    delete = button("delete", data_work=name, data_time=saved.time, class_="quiet")
+    delete = button(
+        "delete", data_work=name, data_time=saved.time, data_removes=True, class_="quiet"
+    )
     style = dom.options(dateStyle="short", timeStyle="short")
     when = dom.window.Date.new(saved.time * 1000).toLocaleString(page.state.lang, style)
     return tag(

@@ -14,7 +14,7 @@ from web.app.state import State
 from web.browser import dom, storage
 
 RESUME = "editing.resume"  # the work that a visit to the bare address continues
-_ADDRESS_KEYS = ("work", "share")
+_ADDRESS_KEYS = ("work", "share", "scene")  # each stands for a design, which work holds itself
 
 
 @dataclass(frozen=True)
