@@ -12,7 +12,6 @@ from pyodide.ffi import JsException, to_js
 
 from anatomy.checkpoints import files
 from anatomy.checkpoints.tokenizer import Library
-from anatomy.numerics import matmul
 
 
 def _address(array: np.ndarray) -> int:
@@ -25,7 +24,6 @@ def kernel(x: np.ndarray, columns: np.ndarray, product: np.ndarray) -> None:
 
 _scratch = np.empty(SCRATCH_CELLS, np.float32)
 _multiply = multiplier(pyodide_js._module.memory, _address(_scratch))
-matmul.kernel = kernel
 
 
 def locate(name: str | Path) -> Callable[[str], Path | None]:

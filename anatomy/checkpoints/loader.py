@@ -13,6 +13,7 @@ from anatomy.checkpoints.tokenizer import CheckpointTokenizer, read_tokenizer
 from anatomy.checkpoints.weights import has_all, read_weights, tensors_in
 from anatomy.core.errors import CheckpointError
 from anatomy.core.phrase import Phrase, said
+from anatomy.numerics import matmul
 from anatomy.presets.preset import ChatTemplate, Preset
 
 if sys.platform == "emscripten":
@@ -25,6 +26,7 @@ _MASK = b"[MASK]"
 
 
 def load(name: str | Path) -> Preset:
+    matmul.kernel = runtime.kernel
     with _reading(name):
         return _preset(name)
 

@@ -12,6 +12,8 @@ from anatomy.checkpoints.tokenizer import Library
 from anatomy.core import hub_ids
 from anatomy.core.errors import CheckpointError
 
+kernel = None  # of matrix products: numpy has BLAS here
+
 
 def locate(name: str | Path) -> Callable[[str], Path | None]:
     folder = Path(name).expanduser()

@@ -26,7 +26,7 @@ from anatomy.tabs.shared.vectors import Dims, Vector, dims_of, row_of
 _ROWS = 12  # the latest tokens, which are drawn
 
 
-class Options(NamedTuple):
+class CacheOptions(NamedTuple):
     layer: str
     head: int
     token: int
@@ -64,12 +64,12 @@ def _layers(outline: Outline) -> list[str]:
     return [name for name in attention.self_attentions(outline) if name.startswith("decoder")]
 
 
-def options(view: View) -> Options:
+def options(view: View) -> CacheOptions:
     layer = attention.chosen_layer(view, _layers(view.outline))
-    return Options(layer, view.head, chosen_token(view, "decoder"), view.whole("dims"))
+    return CacheOptions(layer, view.head, chosen_token(view, "decoder"), view.whole("dims"))
 
 
-def request(setup: Setup, chosen: Options, lang: Language) -> Cache:
+def request(setup: Setup, chosen: CacheOptions, lang: Language) -> Cache:
     run, (layer, head, token, first_dim) = run_of(setup), chosen
     query, keys, values = (_final(run, layer, name) for name in ("W_Q", "W_K", "W_V"))
     heads, (kv_heads, _, d_head) = run.shape(query)[0], run.shape(keys)

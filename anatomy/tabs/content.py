@@ -17,6 +17,7 @@ from anatomy.tabs.boards import Wanted
 
 Options = TypeVar("Options")
 Reply = TypeVar("Reply")
+Session = TypeVar("Session")
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,16 @@ class View:
     head: int = 0
     step: str = ""  # the one whose heatmap has the selection
     stepping: bool = False  # Forward is playing, and has not reached the steps after `step`
-    session: Any = None  # what a tab with actions of its own keeps in the page
+    session: object = None  # what a tab with actions of its own keeps in the page
 
     @property
     def hides_prediction(self) -> bool:
         """Whether a question asks for a cell outside the blocks, such as a probability."""
         return any("." not in block_of(cell.step) for cell in self.hidden)
+
+    def session_or(self, fresh: Session) -> Session:
+        """The tab's session in the page, or else this one."""
+        return self.session if isinstance(self.session, type(fresh)) else fresh
 
     def whole(self, key: str, most: int | None = None) -> int:
         """An address key's whole number, which is 0 if it is left out."""

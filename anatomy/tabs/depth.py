@@ -51,7 +51,7 @@ Guesses = list[tuple[Score, ...]]
 _SIGNS = {"start": "", "sum": "=", "mismatch": "≠", "map": "→", "replace": "⇢"}
 
 
-class Options(NamedTuple):
+class DepthOptions(NamedTuple):
     stack: Stack
     token: int
     first_dim: int
@@ -79,12 +79,12 @@ class Depth:
     landmarks: tuple[str, ...]  # the tokens around this one, as they are at the first station
 
 
-def options(view: View) -> Options:
+def options(view: View) -> DepthOptions:
     stack = chosen_stack(view, default=-1)
-    return Options(stack, chosen_token(view, stack), view.whole("dims"))
+    return DepthOptions(stack, chosen_token(view, stack), view.whole("dims"))
 
 
-def request(setup: Setup, chosen: Options, lang: Language) -> Depth:
+def request(setup: Setup, chosen: DepthOptions, lang: Language) -> Depth:
     return follow(run_of(setup), *chosen, lang)
 
 
@@ -144,7 +144,7 @@ def _unfinished(run: Run, path: list[str]) -> int:
     return inside[-1] + 1
 
 
-def board(setup: Setup, chosen: Options, wanted: Wanted) -> Board:
+def board(setup: Setup, chosen: DepthOptions, wanted: Wanted) -> Board:
     """The prediction or the cosines at the station that the cell's name starts with."""
     run, steps = run_of(setup), []
     path = stream(run, chosen.stack)

@@ -42,7 +42,7 @@ _EXAMPLES = (("花", "美しい", "大きい"), ("flower", "beautiful", "furry")
 _REAL_EXAMPLE = ("king", "man", "woman")
 
 
-class Options(NamedTuple):
+class EmbeddingsOptions(NamedTuple):
     stack: Stack
     words: tuple[str, ...]  # one for each box; "" where it is empty
     first_dim: int
@@ -77,12 +77,12 @@ class Embeddings:
     neighbours: tuple[str, ...]
 
 
-def options(view: View) -> Options:
+def options(view: View) -> EmbeddingsOptions:
     stack = chosen_stack(view, default=0)
     words = tuple(view.keys.get(letter, "") for letter in _LETTERS)
     if not any(words):
         words = (*_example(view.outline, stack), "", "")[:3]
-    return Options(stack, words, view.whole("dims"))
+    return EmbeddingsOptions(stack, words, view.whole("dims"))
 
 
 def _example(outline: Outline, stack: Stack) -> tuple[str, ...]:
@@ -93,7 +93,7 @@ def _example(outline: Outline, stack: Stack) -> tuple[str, ...]:
     return next(filter(known.issuperset, _EXAMPLES), tuple(dict.fromkeys(tokens))[:3])
 
 
-def request(setup: Setup, chosen: Options, lang: Language) -> Embeddings:
+def request(setup: Setup, chosen: EmbeddingsOptions, lang: Language) -> Embeddings:
     words = [word for word in chosen.words if word]
     return explore(run_of(setup), chosen.stack, words, chosen.first_dim, lang)
 
@@ -152,7 +152,7 @@ def explore(
     return Embeddings(dims, tuple(found), pairs, analogy, notes, plane, tuple(near.values()))
 
 
-def board(setup: Setup, chosen: Options, wanted: Wanted) -> Board:
+def board(setup: Setup, chosen: EmbeddingsOptions, wanted: Wanted) -> Board:
     run, path = run_of(setup), f"embeddings.{chosen.stack}"
     table, tokenizer = (
         run.symbolic(f"{chosen.stack}.W_E"),

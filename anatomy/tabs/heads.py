@@ -23,7 +23,7 @@ from anatomy.tabs.shared.vectors import Dims, Score, Vector, abridge, best, dims
 from anatomy.trace.terms import Symbolic
 
 
-class Options(NamedTuple):
+class HeadsOptions(NamedTuple):
     layer: str
     token: int
     first_dim: int
@@ -49,12 +49,12 @@ class Heads:
     holds: bool
 
 
-def options(view: View) -> Options:
+def options(view: View) -> HeadsOptions:
     layer = chosen_layer(view, layers_of(view.outline))
-    return Options(layer, chosen_token(view, stack_of(layer)), view.whole("dims"))
+    return HeadsOptions(layer, chosen_token(view, stack_of(layer)), view.whole("dims"))
 
 
-def request(setup: Setup, chosen: Options, lang: Language) -> Heads:
+def request(setup: Setup, chosen: HeadsOptions, lang: Language) -> Heads:
     return split(run_of(setup), *chosen, lang)
 
 
@@ -108,7 +108,7 @@ def _steps(run: Run, layer: AttentionSteps) -> tuple[Symbolic, Symbolic]:
     return each, total.as_step(f"{path}.total", "i", "d")
 
 
-def board(setup: Setup, chosen: Options, wanted: Wanted) -> Board:
+def board(setup: Setup, chosen: HeadsOptions, wanted: Wanted) -> Board:
     run = run_of(setup)
     return wanted.board(run, *_steps(run, _layer(run, chosen.layer)))
 

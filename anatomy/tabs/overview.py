@@ -40,7 +40,7 @@ class Layer:
     is_shares: bool  # every value is from 0 to 1
 
 
-class Options(NamedTuple):
+class OverviewOptions(NamedTuple):
     sort: str
     inquiry: Inquiry
 
@@ -53,13 +53,13 @@ class Survey:
     words: tuple[str, ...] = ()  # that an effect is on
 
 
-def options(view: View) -> Options:
+def options(view: View) -> OverviewOptions:
     if (sort := view.keys.get("sort", "")) not in SORTS:
         raise SettingError("page.error.option", known=", ".join(SORTS[1:]))
-    return Options(sort, inquiry_of(view)._replace(against=""))
+    return OverviewOptions(sort, inquiry_of(view)._replace(against=""))
 
 
-def request(setup: Setup, chosen: Options, lang: Language) -> Survey:
+def request(setup: Setup, chosen: OverviewOptions, lang: Language) -> Survey:
     run = run_of(setup)
     words: tuple[str, ...] = ()
     found = survey(run)

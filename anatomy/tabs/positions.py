@@ -33,7 +33,7 @@ _SAMPLES = 6  # of a formula, from one place to the next
 _LEFT, _PLOT, _STRIP, _GAP = 96, 760, 40, 18  # pixels
 
 
-class Options(NamedTuple):
+class PositionsOptions(NamedTuple):
     stack: Stack
     first_dim: int
 
@@ -50,11 +50,11 @@ class Waves:
     source: str  # of the lines: "formula", "table", or "values" where they only join those
 
 
-def options(view: View) -> Options:
-    return Options(chosen_stack(view, default=0), view.whole("dims"))
+def options(view: View) -> PositionsOptions:
+    return PositionsOptions(chosen_stack(view, default=0), view.whole("dims"))
 
 
-def request(setup: Setup, chosen: Options, lang: Language) -> Waves | None:
+def request(setup: Setup, chosen: PositionsOptions, lang: Language) -> Waves | None:
     return waves(run_of(setup), *chosen, lang)
 
 

@@ -22,7 +22,7 @@ _DIALS = 8
 _FARTHEST = 24  # places that the slider moves, and the distances on the curve
 
 
-class Options(NamedTuple):
+class RopeOptions(NamedTuple):
     layer: str
     head: int
     token: int
@@ -38,16 +38,16 @@ class Arrows:
     speeds: np.ndarray  # [pair]: radians for each place
 
 
-def options(view: View) -> Options:
+def options(view: View) -> RopeOptions:
     layer = attention.chosen_layer(view, attention.self_attentions(view.outline))
     token = chosen_token(view, attention.stack_of(layer))
     view.whole("shift", _FARTHEST)
     key = view.whole("of_key") if "of_key" in view.keys else max(token - 1, 0)
     last = len(tokens_of(view.outline, attention.stack_of(layer))) - 1
-    return Options(layer, view.head, token, min(key, last))
+    return RopeOptions(layer, view.head, token, min(key, last))
 
 
-def request(setup: Setup, chosen: Options, lang: Language) -> Arrows | None:
+def request(setup: Setup, chosen: RopeOptions, lang: Language) -> Arrows | None:
     """None unless a step turns the queries, and one the keys, by their place times a speed."""
     run = run_of(setup)
     sides = (pairwise(attention.made_from(run, chosen.layer, name)) for name in ("W_Q", "W_K"))
@@ -61,7 +61,11 @@ def request(setup: Setup, chosen: Options, lang: Language) -> Arrows | None:
 
 
 def _arrows(
-    run: Run, queries: tuple[str, str], keys: tuple[str, str], columns: np.ndarray, chosen: Options
+    run: Run,
+    queries: tuple[str, str],
+    keys: tuple[str, str],
+    columns: np.ndarray,
+    chosen: RopeOptions,
 ) -> Arrows | None:
     shapes = [run.shape(step) for step in (*queries, *keys)]
     (heads, length, width), groups = shapes[0], shapes[2][0]

@@ -100,7 +100,7 @@ def test_the_maps_fill_in_by_turns(monkeypatch):
 
 @pytest.mark.parametrize(("sort", "first"), [("previous", 0), ("induction", 1), ("effect", 1)])
 def test_all_heads_are_ranked_by_the_chosen_score(sort, first):
-    found = ask(overview.request, INDUCTION, overview.Options(sort, Inquiry(5)), "en")
+    found = ask(overview.request, INDUCTION, overview.OverviewOptions(sort, Inquiry(5)), "en")
     assert [layer for _, layer, _ in found.ranking] == [first, 1 - first]
 
 

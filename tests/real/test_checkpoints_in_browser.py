@@ -11,6 +11,7 @@ from anatomy.render.heatmap import number
 from tests.browser import editing
 from tests.browser.driving import chromium, new_page, settle, visit
 from tests.browser.reading import board, keys, press
+from tests.browser.test_experiments import listed
 from tests.checkpoints.in_browser import agree, assert_shows, downloaded, follow_link, site_with_hub
 
 GPT = "distilbert/distilgpt2"
@@ -129,3 +130,23 @@ def test_an_edited_weight_changes_what_follows(page, model):
     assert abs(edited["1.Q"] - model.run(TEXT)["1.Q"]).max() > 0.1
     show(page, GPT, "step=decoder.1.Q")
     assert_shows(page, "decoder.1.Q", edited["1.Q"], 2e-3)
+
+
+def test_a_lessons_patch_of_distilgpt2_comes_back_with_reload_and_back(page):
+    show(page, GPT, "lang=en")
+    visit(page, "lesson=33&lang=en")
+    page.click("#course-real summary")
+    page.click("[data-action='course.real']")
+    settle(page)
+    text = page.text_content("#course-real")
+    for words in ("Zero it", "Its mean"):
+        page.locator("#course-real").get_by_text(words, exact=True).click()
+        settle(page)
+    for move, value in ((page.reload, "its mean over the tokens"), (page.go_back, "0")):
+        move()
+        settle(page)
+        assert listed(page) == [f"3.attn_out[10] = {value}"]
+    page.go_back()
+    settle(page)
+    assert (listed(page), page.text_content("#course-real")) == ([], text)
+    assert page.locator("#lesson .notice.bad").count() == 0

@@ -94,7 +94,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Read:
+class CellsRead:
     """Cells that an expression reads."""
 
     scene: str
@@ -106,7 +106,7 @@ class Read:
     def cell(self) -> Cell | None:
         return Cell(self.region.step, self.region.start) if self.value else None
 
-    def overlaps(self, other: "Read") -> bool:
+    def overlaps(self, other: "CellsRead") -> bool:
         a, b = self.region, other.region
         sides = zip(a.start, a.stop, b.start, b.stop, strict=True)
         is_same = (self.scene, a.step) == (other.scene, b.step)
@@ -124,7 +124,7 @@ class Fact:
 
     kind: Literal["cells", "value", "true", "false", "scene", "missing"]
     text: str = ""  # the value as printed, or the scene's name
-    reads: tuple[Read, ...] = ()
+    reads: tuple[CellsRead, ...] = ()
     problem: Problem | None = None
     table: tuple[tuple[str, ...], ...] = ()  # the few cells of a pointer, with their labels
     is_secret: bool = False  # it would give the question's answer away
@@ -146,7 +146,7 @@ class Key:
     digits: int = 0
     places: tuple[tuple[str, ...], ...] = ()  # for each, every way to write it
     slips: tuple[Slip, ...] = ()
-    hidden: tuple[Read, ...] = ()
+    hidden: tuple[CellsRead, ...] = ()
     passed: tuple[bool, ...] = ()  # each condition of a design task
 
 

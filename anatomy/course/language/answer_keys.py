@@ -9,7 +9,7 @@ from anatomy.core import glossary
 from anatomy.core.catalogue import DEFAULT_LANGUAGE, Language
 from anatomy.core.errors import AnatomyError, FormatError
 from anatomy.core.phrase import Phrase, said
-from anatomy.course.files.script import HOME, Key, Problem, Question, Read, Rule, Slip
+from anatomy.course.files.script import HOME, CellsRead, Key, Problem, Question, Rule, Slip
 from anatomy.course.language.environment import Environment
 from anatomy.course.language.interpreter import Evaluation, evaluate, is_cells
 from anatomy.course.language.syntax import parse
@@ -25,7 +25,7 @@ def key_of(
     """None, and a problem at the line that failed, if the question cannot be asked of this run."""
     line = question.line
 
-    def value(rule: Rule) -> tuple[Value, list[Read]]:
+    def value(rule: Rule) -> tuple[Value, list[CellsRead]]:
         nonlocal line
         line = rule.line
         return evaluate(env, rule.text, HOME)
@@ -47,7 +47,7 @@ def key_of(
         return None
 
 
-def _of_claims(question: Question, truths: list[bool], hidden: tuple[Read, ...]) -> Key:
+def _of_claims(question: Question, truths: list[bool], hidden: tuple[CellsRead, ...]) -> Key:
     if question.passes:
         return Key("design", passed=tuple(truths))
     if sum(truths) != 1:
@@ -56,7 +56,11 @@ def _of_claims(question: Question, truths: list[bool], hidden: tuple[Read, ...])
 
 
 def _of_value(
-    answer: Value, digits: int, slips: tuple[Slip, ...], hidden: tuple[Read, ...], lang: Language
+    answer: Value,
+    digits: int,
+    slips: tuple[Slip, ...],
+    hidden: tuple[CellsRead, ...],
+    lang: Language,
 ) -> Key:
     if isinstance(answer, Places):
         if not answer.items:
@@ -94,7 +98,7 @@ def _message(slip: Rule) -> Phrase:
     return Phrase(slip.note) if slip.note else said(f"course.slip.{slip.name}")
 
 
-def _hidden(env: Environment, rule: Rule, reads: list[Read]) -> Read:
+def _hidden(env: Environment, rule: Rule, reads: list[CellsRead]) -> CellsRead:
     if not is_cells(parse(rule.text), env):
         raise FormatError("course.error.not_cells")
     region = reads[-1].region
@@ -104,7 +108,7 @@ def _hidden(env: Environment, rule: Rule, reads: list[Read]) -> Read:
     return reads[-1]
 
 
-def _misread(env: Environment, read: Read) -> Iterator[Slip]:
+def _misread(env: Environment, read: CellsRead) -> Iterator[Slip]:
     """The same cells in another head, and with rows and columns swapped."""
     region = read.region
     run = holding(Evaluation(env, read.scene).run, region.step)

@@ -8,7 +8,7 @@ import numpy as np
 
 from anatomy.core.errors import CodeError, FormatError
 from anatomy.core.types import Design, Setup
-from anatomy.course.files.script import HOME, ORIGINAL, Read, Rule, Script
+from anatomy.course.files.script import HOME, ORIGINAL, CellsRead, Rule, Script
 from anatomy.course.language.values import Places, Ruler, Value, as_numbers, as_places, numbers
 from anatomy.runtime.run import Run
 
@@ -32,7 +32,7 @@ class Environment:
     root: Design | None = None  # a teacher's edits, which the lesson's own scene keeps
     setups: dict[str, Setup] = field(default_factory=dict)
     runs: dict[Setup, Run] = field(default_factory=dict)
-    named: dict[tuple[str, Setup], tuple[Value, list[Read]]] = field(default_factory=dict)
+    named: dict[tuple[str, Setup], tuple[Value, list[CellsRead]]] = field(default_factory=dict)
     rulers: dict[object, Ruler] = field(default_factory=dict)
     effects: dict[object, "Effects"] = field(default_factory=dict)
     spent: dict[str, int] = field(default_factory=lambda: dict.fromkeys(LIMITS, 0))

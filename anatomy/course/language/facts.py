@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from anatomy.core.catalogue import Language
 from anatomy.core.errors import AnatomyError, FormatError
-from anatomy.course.files.script import HOME, Fact, Key, Problem, Read, Reading, Span, Stop
+from anatomy.course.files.script import HOME, CellsRead, Fact, Key, Problem, Reading, Span, Stop
 from anatomy.course.language.answer_keys import key_of
 from anatomy.course.language.environment import Environment
 from anatomy.course.language.interpreter import evaluate, is_cells, setup_of
@@ -33,7 +33,7 @@ def reading(env: Environment, lang: Language) -> Reading:
     return Reading(facts, stops, key, tuple(problems))
 
 
-def _shown(env: Environment, source: str, scene: str) -> Read:
+def _shown(env: Environment, source: str, scene: str) -> CellsRead:
     if not is_cells(parse(source), env):
         raise FormatError("course.error.not_cells")
     return evaluate(env, source, scene)[1][-1]
@@ -72,7 +72,9 @@ def _found(env: Environment, span: Span, key: Key | None, lang: Language) -> Fac
     return Fact("cells" if is_direct else "value", text, reads[:MOST_READS], is_secret=is_secret)
 
 
-def _is_answer(env: Environment, span: Span, key: Key, reads: tuple[Read, ...], text: str) -> bool:
+def _is_answer(
+    env: Environment, span: Span, key: Key, reads: tuple[CellsRead, ...], text: str
+) -> bool:
     """The answer's own expression, or another way to it such as the largest of a hidden row."""
     answer = env.script.question.answer if env.script.question else None
     if answer is None or text != key.text:

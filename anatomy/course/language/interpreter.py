@@ -9,14 +9,14 @@ import numpy as np
 from anatomy.core.catalogue import DEFAULT_LANGUAGE
 from anatomy.core.errors import FormatError
 from anatomy.core.types import Region, Setup
-from anatomy.course.files.script import ORIGINAL, Read, Rule
+from anatomy.course.files.script import ORIGINAL, CellsRead, Rule
 from anatomy.course.language import experiments, indexing, model_functions, scene_edits
 from anatomy.course.language.environment import Environment
 from anatomy.course.language.functions import FUNCTIONS
 from anatomy.course.language.syntax import Expression, parse
 from anatomy.course.language.values import (
+    AxisPlace,
     Numbers,
-    Place,
     Places,
     Ruler,
     Value,
@@ -40,7 +40,7 @@ class Evaluation:
 
     env: Environment
     scene: str
-    reads: list[Read] = field(default_factory=list)
+    reads: list[CellsRead] = field(default_factory=list)
     depth: int = 0
     setup: Setup | None = None  # in place of the scene's own
 
@@ -75,7 +75,7 @@ class Evaluation:
         return indexing.position(self.env, value, ruler, most)
 
 
-def evaluate(env: Environment, source: str, scene: str) -> tuple[Value, list[Read]]:
+def evaluate(env: Environment, source: str, scene: str) -> tuple[Value, list[CellsRead]]:
     scope = Evaluation(env, scene)
     with np.errstate(all="ignore"):
         return _value(parse(source), scope), scope.reads
@@ -143,12 +143,12 @@ def _name(node: Expression, scope: Evaluation) -> Value:
     return value
 
 
-def options(pick: Rule, scope: Evaluation) -> tuple[Place, ...]:
+def options(pick: Rule, scope: Evaluation) -> tuple[AxisPlace, ...]:
     """A pick's options, from the unedited model so that an edit cannot change the task."""
     return as_places(_remembered(pick, replace(scope, scene=ORIGINAL, setup=None))[0]).items
 
 
-def _remembered(rule: Rule, scope: Evaluation) -> tuple[Value, list[Read]]:
+def _remembered(rule: Rule, scope: Evaluation) -> tuple[Value, list[CellsRead]]:
     key = (rule.name, scope.current)
     if key not in scope.env.named:
         # Scenes with equal setups share an entry, so its own reads name no scene.
@@ -180,7 +180,7 @@ def _index(node: Expression, scope: Evaluation) -> Value:
 def _cells(name: str, indices: Sequence[Expression], source: str, scope: Evaluation) -> Numbers:
     value, region = indexing.of_run(scope.env, scope.current, name, indices, scope.position)
     text = "" if value.array.ndim else printed(value, DEFAULT_LANGUAGE)
-    scope.reads.append(Read(scope.scene, region, source, text))
+    scope.reads.append(CellsRead(scope.scene, region, source, text))
     return value
 
 

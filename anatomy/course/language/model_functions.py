@@ -9,7 +9,7 @@ from anatomy.core.catalogue import DEFAULT_LANGUAGE
 from anatomy.core.types import Region, Setup
 from anatomy.course.language.environment import Environment
 from anatomy.course.language.syntax import Expression
-from anatomy.course.language.values import Place, Places, Ruler, Value, as_whole, numbers, word
+from anatomy.course.language.values import AxisPlace, Places, Ruler, Value, as_whole, numbers, word
 from anatomy.runtime.cells import Key
 from anatomy.runtime.model import Model
 from anatomy.runtime.parameters import count_parameters
@@ -51,7 +51,7 @@ def _as_words(value: Value, env: Environment, setup: Setup) -> Value:
     return Places(tuple(_by_id(place, env.run(setup)) for place in value.items))
 
 
-def _by_id(place: Place, run: Run) -> Place:
+def _by_id(place: AxisPlace, run: Run) -> AxisPlace:
     for stack, ids in run.ids.items():
         if place.number is not None and place.axis.endswith(f" {stack}.token"):
             return replace(place, number=ids[place.number])

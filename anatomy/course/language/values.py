@@ -16,7 +16,7 @@ MOST_PLACES = 512
 
 
 @dataclass(frozen=True)
-class Place:
+class AxisPlace:
     """A token, dim or neuron. A quoted word is a place that has no number yet."""
 
     number: int | None
@@ -26,7 +26,7 @@ class Place:
     def text(self, lang: Language) -> str:
         return self.label.text(lang) or str(self.number)
 
-    def matches(self, other: "Place") -> bool:
+    def matches(self, other: "AxisPlace") -> bool:
         labels, others = (set(map(plain, p.label.values())) for p in (self, other))
         if labels and others and not (self.axis and self.axis == other.axis):
             return bool(labels & others)
@@ -35,7 +35,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Places:
-    items: tuple[Place, ...]
+    items: tuple[AxisPlace, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +54,12 @@ class Ruler:
         numbers, axis = (self.numbers[position] for position in positions), self.axis()
         return Places(
             tuple(
-                Place(n, Phrase(**{lang: each[n] for lang, each in labels.items()}), axis)
+                AxisPlace(n, Phrase(**{lang: each[n] for lang, each in labels.items()}), axis)
                 for n in numbers
             )
         )
 
-    def position(self, place: Place) -> int:
+    def position(self, place: AxisPlace) -> int:
         label = place.label.text()
         is_ours = place.axis == self.axis() or not label or not any(self.labels(DEFAULT_LANGUAGE))
         if place.number is None or not is_ours:
@@ -86,7 +86,7 @@ Value = Numbers | Places
 
 
 def word(text: str) -> Places:
-    return Places((Place(None, Phrase(text)),))
+    return Places((AxisPlace(None, Phrase(text)),))
 
 
 def numbers(array: object, like: Sequence[Numbers] = (), is_whole: bool = False) -> Numbers:
@@ -112,7 +112,7 @@ def as_places(value: Value) -> Places:
         return value
     if value.array.size > MOST_PLACES:
         raise FormatError("course.error.cost")
-    return Places(tuple(Place(as_whole(numbers(n)), Phrase()) for n in value.array.flat))
+    return Places(tuple(AxisPlace(as_whole(numbers(n)), Phrase()) for n in value.array.flat))
 
 
 def as_whole(value: Value) -> int:

@@ -25,7 +25,7 @@ def draw(transcript: Transcript, view: View) -> Markup:
         return _offer(transcript.refusal, view)
     if transcript.problem:
         return join(notice(transcript.problem, "bad"), tag("p", _button("new", lang)))
-    session, exchanges = view.session or ChatSession(), conversation.read(view.keys)
+    session, exchanges = view.session_or(ChatSession()), conversation.read(view.keys)
     limit = view.outline.about.max_tokens
     filled = slots(transcript, exchanges, limit, lang)
     stop = transcript.replies[-1].stop if exchanges else "end"

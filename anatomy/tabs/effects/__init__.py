@@ -59,7 +59,7 @@ def controls(view: View) -> Markup:
 def draw(found: Findings, view: View) -> Markup:
     lang, ledger = view.lang, found.ledger
     return join(
-        tag("div", maps.draw(view.session or maps.Sweeping(found.maps), view), id="effects-maps"),
+        tag("div", maps.draw(view.session_or(maps.Sweeping(found.maps)), view), id="effects-maps"),
         caption(say(lang, "effects.limits")),
         tag("h3", say(lang, "effects.direct")),
         notice(ledger) if isinstance(ledger, str) else direct.draw(ledger, view),

@@ -22,7 +22,7 @@ class GenerateSession:
 
 
 def draw(forecast: Forecast, view: View) -> Markup:
-    session: GenerateSession = view.session or GenerateSession()
+    session = view.session_or(GenerateSession())
     lang, place = view.lang, len(view.setup.generated)
     translates = view.outline.about.family == "encoder-decoder"
     stuck = forecast.stop is not None or forecast.draw is None

@@ -21,7 +21,7 @@ _METHODS = ("BPE", "WordPiece", "Unigram", "words")
 
 
 @dataclass(frozen=True)
-class Options:
+class TokensOptions:
     text: str
     merges: int
     corpus: str
@@ -36,10 +36,10 @@ class Tokens:
     learning: Learning
 
 
-def options(view: View) -> Options:
+def options(view: View) -> TokensOptions:
     text = view.keys.get("cut", view.outline.text[:MAX_CHARACTERS])
     corpus = view.keys.get("corpus", say(view.lang, "tokens.corpus.example"))
-    return Options(checked(text), view.whole("merges"), checked(corpus), view.whole("learnt"))
+    return TokensOptions(checked(text), view.whole("merges"), checked(corpus), view.whole("learnt"))
 
 
 def checked(text: str) -> str:
@@ -50,7 +50,7 @@ def checked(text: str) -> str:
     return text
 
 
-def request(setup: Setup, options: Options, lang: Language) -> Tokens:
+def request(setup: Setup, options: TokensOptions, lang: Language) -> Tokens:
     tokenizer = model_of(setup.design).preset.input_tokenizer
     learnt = learning.learn(options.corpus, options.learnt)
     try:
@@ -90,7 +90,7 @@ def draw(found: Tokens, view: View) -> Markup:
             caption(say(lang, "tokens.part", limit=MAX_CHARACTERS)) if is_part else None,
             _path(found, given.text, lang),
         ),
-        section("comparing", comparing.html(view.session or {}, lang)),
+        section("comparing", comparing.html(view.session_or({}), lang)),
         section("learning", learning.html(found.learning, given.corpus, lang)),
     )
 

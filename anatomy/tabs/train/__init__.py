@@ -39,7 +39,7 @@ def request(setup: Setup, _: None, lang: Language) -> Present:
 
 
 def draw(present: Present, view: View) -> Markup:
-    lang, session = view.lang, view.session or TrainSession()
+    lang, session = view.lang, view.session_or(TrainSession())
     form, training = settings.form(view, present.sizes, session), session.training
     if session.is_starting:
         return join(form, tag("p", say(lang, "train.starting"), role="status"))
