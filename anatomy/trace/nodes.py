@@ -266,7 +266,7 @@ class Contraction(Node):
             order = [*lead, *parts[0], *parts[1]]
             if sorted(order) != sorted(own) or np.shape(array) != tuple(sizes[k] for k in own):
                 return None
-            groups = [*([k] for k in lead), *parts]
+            groups = [lead, *parts] if lead else parts
             turned = np.asarray(array, self.dtype).transpose([own.index(k) for k in order])
             matrices.append(turned.reshape([math.prod(sizes[k] for k in g) for g in groups]))
         order = [*lead, *rows, *columns]

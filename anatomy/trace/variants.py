@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from anatomy.numerics.matmul import matmul
 from anatomy.trace.graph import NoReplay, behind
 from anatomy.trace.nodes import (
     Alias,
@@ -126,6 +127,10 @@ def _computed(node: Node, args: list[Any], varies: list[bool], shape: Shape) -> 
             return replace(node, shape=shape).compute(*args)
         case Reduction() if len(node.axes) == 1 or not node.name.startswith("arg"):
             return replace(node, shape=shape, axes=tuple(k + 1 for k in node.axes)).compute(*args)
+        case Contraction(labels=[[*rows, k], [same, column]], kept=kept) if (
+            varies == [True, False] and rows and (same, kept) == (k, (*rows, column))
+        ):
+            return _distinct_rows_times(*args).astype(node.dtype, copy=False)
         case Contraction():
             label = max(node.sizes, default=0) + 1
             labels = tuple((label,) * own + k for k, own in zip(node.labels, varies, strict=True))
@@ -137,3 +142,15 @@ def _computed(node: Node, args: list[Any], varies: list[bool], shape: Shape) -> 
     each = ([x[k] if own else x for x, own in pairs] for k in range(shape[0]))
     alone = replace(node, shape=shape[1:])
     return np.array([alone.compute(*values) for values in each])
+
+
+def _distinct_rows_times(x: np.ndarray, weight: np.ndarray) -> Any:
+    """x @ weight. A row that is as in the last variant is computed once: under a causal mask,
+    that is every row before a changed token."""
+    is_new = x[..., 0] != x[-1, ..., 0]
+    is_new[-1] = True
+    is_new[~is_new] = (x[~is_new] != np.broadcast_to(x[-1], x.shape)[~is_new]).any(axis=-1)
+    if is_new.all():
+        return matmul(x.reshape(-1, len(weight)), weight).reshape(*x.shape[:-1], -1)
+    places = is_new.cumsum().reshape(is_new.shape) - 1
+    return matmul(x[is_new], weight).take(np.where(is_new, places, places[-1]), axis=0)

@@ -9,6 +9,7 @@ from anatomy.core.errors import SettingError, StepError, TextError
 from anatomy.presets import examples, library
 from anatomy.runtime import execution
 from anatomy.runtime.experiments import sweep
+from anatomy.trace import variants
 from tests.checkpoints import tiny
 from tests.tabs.models import edit, random_model
 
@@ -160,3 +161,10 @@ def test_the_designed_circuit_has_the_scores_and_the_effects_that_it_was_built_f
 def test_a_bad_question_is_refused_by_its_cause(options, error, words):
     with pytest.raises(error, match=words):
         GPT.effects("私 は 猫 が", **options)
+
+
+def test_rows_that_variants_share_are_multiplied_once(monkeypatch):
+    effects, rows = random_model(("decoder",)).effects(TEXT), []
+    monkeypatch.setattr(variants, "matmul", lambda x, w: rows.append(len(x)) or x @ w)
+    effects.sweeps["tokens"].advance()
+    assert max(rows) == 4 + 3 * 2  # of 16: the last variant's, and two of each other's

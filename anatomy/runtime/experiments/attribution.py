@@ -57,7 +57,7 @@ class Attribution:
 
 
 def attribute(run: Run, prediction: Prediction) -> Attribution:
-    root, token = logits(run, run.recorded.results).node, prediction.token
+    root, token = logits(run).node, prediction.token
     signs = np.array([1.0, -1.0])[: len(prediction.words)]
     layers = {layer.output: layer for layer in heads.layers(run)}
     shape = run.recorded.results.vectors.shape
@@ -74,7 +74,7 @@ def attribute(run: Run, prediction: Prediction) -> Attribution:
             continue
         written = Symbolic.like(step).at(token)
         if layer := layers.get(step.name):
-            updates = heads.updates(run, layer).computed().named("update").at(slice(None), token)
+            updates = heads.updates(run, layer, token).computed().named("update")
             bias = run[layer.bias] if layer.bias else np.zeros(shape[1], step.dtype)
             if compare([*updates.node.cells, bias], step.cells[token])[1]:
                 written, constant = updates, constant + float(bias @ readout)

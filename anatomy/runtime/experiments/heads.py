@@ -45,11 +45,12 @@ def layers(run: Run) -> list[AttentionSteps]:
     return found
 
 
-def updates(run: Run, layer: AttentionSteps) -> Symbolic:
-    """[head, token, dim]: each head's values times its own rows of W_O."""
+def updates(run: Run, layer: AttentionSteps, token: int | None = None) -> Symbolic:
+    """[head, token, dim], or one token's [head, dim]: each head's values times its rows of W_O."""
     values, weight = run.symbolic(layer.values), run.symbolic(layer.weight)
     by_head = weight.reshaped((values.shape[0], values.shape[2], weight.shape[1]))
-    return contracted([(values, [0, 1, 2]), (by_head, [0, 2, 3])], [0, 1, 3])
+    values, rows = (values, [0, 1]) if token is None else (values.at(slice(None), token), [0])
+    return contracted([(values, [*rows, 2]), (by_head, [0, 2, 3])], [*rows, 3])
 
 
 def pattern_scores(run: Run, step: str, pattern: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The number that an experiment measures: how strongly a run predicts one word, or one of two."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from anatomy.runtime.run import Run, checked_index
 from anatomy.trace.nodes import Node
 from anatomy.trace.source import FILENAME
 from anatomy.trace.terms import Symbolic, contracted
+
+_logits: "WeakKeyDictionary[Run, Symbolic]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Prediction:
             mask = run.model.preset.settings.get("mask_id")
             token = next((at for at, each in enumerate(ids) if each == mask), -1)
         (token,) = checked_index("token", (len(ids),), [token])
-        table = logits(run, run.recorded.results)
+        table = logits(run)
         if table.shape != (len(ids), len(tokenizer.vocabulary)):
             raise CodeError("effects.error.logits", file=FILENAME)
         words = [word_id(tokenizer, word) if word else int(table.node.cells[token].argmax())]
@@ -40,7 +43,7 @@ class Prediction:
         return Prediction(stack, token, (*words, *([second] if minus else [])))
 
     def of_run(self, run: Run) -> float:
-        return float(self.scores(logits(run, run.recorded.results).node.cells[self.token]))
+        return float(self.scores(logits(run).node.cells[self.token]))
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         return self.score(Symbolic.like(Node.of("", rows.astype(float)))).node.cells
@@ -57,7 +60,14 @@ class Prediction:
         return first - peak - total.call("log")
 
 
-def logits(run: Run, results: Results) -> Symbolic:
+def logits(run: Run) -> Symbolic:
+    """The run's own word scores, computed once."""
+    if run not in _logits:
+        _logits[run] = word_scores(run, run.recorded.results).computed()
+    return _logits[run]
+
+
+def word_scores(run: Run, results: Results) -> Symbolic:
     """An encoder that has no logits scores the words by their embeddings, as in training."""
     if results.logits:
         return Symbolic.like(results.logits)

@@ -9,7 +9,7 @@ import numpy as np
 from anatomy.core.intervention import Intervention
 from anatomy.numerics.rounding import compare
 from anatomy.runtime.experiments import patch
-from anatomy.runtime.experiments.prediction import Prediction, logits
+from anatomy.runtime.experiments.prediction import Prediction, logits, word_scores
 from anatomy.runtime.interventions import applied
 from anatomy.runtime.run import Run
 from anatomy.trace.graph import NoReplay
@@ -29,7 +29,7 @@ class Sweep:
         if against:
             for step in steps:
                 patch.check_lines_up(run, against, step)
-        self._logits = logits(run, run.recorded.results).node
+        self._logits = logits(run).node
         self.row = self._logits.cells[prediction.token]  # of the logits, with nothing changed
         lengths = [run.shape(step)[0] for step in steps]
         self.values = np.full((len(steps), max(lengths, default=0)), np.nan)
@@ -82,5 +82,5 @@ class Sweep:
 
     def _whole(self, change: Intervention) -> np.ndarray:
         results = self.run.model.with_interventions([change]).plain_results(self.run.ids)
-        row: np.ndarray = logits(self.run, results).node.cells[self.prediction.token]
+        row: np.ndarray = word_scores(self.run, results).node.cells[self.prediction.token]
         return row

@@ -7,11 +7,11 @@ import numpy as np
 from anatomy.core.catalogue import say
 from anatomy.core.names import shorten
 from anatomy.core.types import Board, Cell, Setup
-from anatomy.engine.cache import run_of
+from anatomy.engine.cache import kept, run_of
 from anatomy.render import colour
 from anatomy.render.heatmap import number
 from anatomy.render.markup import Child, Markup, join, tag
-from anatomy.runtime.experiments.attribution import attribute
+from anatomy.runtime.experiments.attribution import Attribution, attribute
 from anatomy.tabs.boards import Wanted, measured
 from anatomy.tabs.content import View
 from anatomy.tabs.shared.markup import caption, notice, step_link, table
@@ -39,10 +39,14 @@ class Ledger:
     holds: bool
 
 
-def ledger(setup: Setup, inquiry: Inquiry) -> Ledger:
+def _split(setup: Setup, inquiry: Inquiry) -> Attribution:
     """It is of the run on show, so that its boards lead to that run's heatmaps."""
-    effects, run = measuring(setup, inquiry)[0], run_of(setup)
-    found = attribute(run, effects.prediction)
+    prediction = measuring(setup, inquiry)[0].prediction
+    return kept("direct", (setup, prediction), lambda: attribute(run_of(setup), prediction))
+
+
+def ledger(setup: Setup, inquiry: Inquiry) -> Ledger:
+    effects, run, found = measuring(setup, inquiry)[0], run_of(setup), _split(setup, inquiry)
     rows = tuple(
         LedgerRow(
             part.step,
@@ -58,7 +62,7 @@ def ledger(setup: Setup, inquiry: Inquiry) -> Ledger:
 
 def board(setup: Setup, inquiry: Inquiry, wanted: Wanted) -> Board:
     run, steps = run_of(setup), []
-    for part in attribute(run, measuring(setup, inquiry)[0].prediction).parts:
+    for part in _split(setup, inquiry).parts:
         path = PATH + shorten(part.step, run.steps)
         if wanted.cell.step.startswith(f"{path}."):
             meaning = run.axes(part.step)[-1].meaning
