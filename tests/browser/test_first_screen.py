@@ -166,3 +166,10 @@ def test_an_edit_redraws_the_picture_and_the_bare_address_returns_to_it(open_pag
     page.goto(site.url)
     settle(page)
     assert page.text_content("#flow").count("ƒ") == 2
+
+
+def test_a_projector_shows_the_flow_in_one_row(open_page):
+    page = open_page("lesson=0&lecture=matrix&lang=ja")
+    page.set_viewport_size({"width": 1366, "height": 768})
+    view, flow = (page.locator(each).bounding_box() for each in ("#view", "#flow"))
+    assert flow["y"] + flow["height"] <= view["y"] + view["height"]

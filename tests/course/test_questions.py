@@ -140,6 +140,13 @@ def test_a_worksheet_gives_answers_only_in_its_key(sheet):
     assert ("4.442" in questions, "0.91" in questions, "0.91" in key) == (True, False, True)
 
 
+def test_a_wide_table_of_a_worksheet_continues_in_another(sheet):
+    body = asking("answer: attn[0, 0, 0]").replace("What?", "From [a column]{W_E[:, 8]}?")
+    paper = str(worksheet([sheet(body, "preset: english-mini")], "1", "en"))
+    widths = [table.count("<td") for table in paper.split("<table")[1:]]
+    assert widths == [11, 11]
+
+
 def test_a_version_1_progress_file_is_read_and_written_back():
     loaded = progress.from_file((SAMPLES / "progress-1.json").read_bytes())
     assert loaded.record("lesson 7").answers == ("1.0", "０．８３")

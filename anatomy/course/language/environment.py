@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from anatomy.core.errors import CodeError, FormatError
+from anatomy.core.errors import CodeError, FormatError, TextError
 from anatomy.core.types import Design, Setup
 from anatomy.course.files.script import HOME, ORIGINAL, CellsRead, Rule, Script
 from anatomy.course.language.values import Places, Ruler, Value, as_numbers, as_places, numbers
@@ -76,6 +76,8 @@ class Environment:
         setup = parent(scene.parent) if scene.parent else Setup()
         if scene.preset is not None:
             setup = Setup(Design(scene.preset), setup.text)
+            if scene.parent == HOME and scene.text is None:
+                setup = self._with_readable_text(setup)
         if self.root and name == HOME and scene.example is None:
             setup = Setup(self.root)
         if scene.text is not None:
@@ -83,6 +85,16 @@ class Environment:
         if scene.target is not None:
             setup = Setup(setup.design, setup.text, scene.target)
         return replace(setup, sampling=scene.sampling)
+
+    def _with_readable_text(self, setup: Setup) -> Setup:
+        """The lesson's own text, where the page's has words that a scene's preset lacks."""
+        own = self.script.scenes[HOME].text
+        if own not in (None, setup.text) and self.can_run(setup):
+            try:
+                self.run(setup)
+            except TextError:
+                return replace(setup, text=own)
+        return setup
 
     def with_example(self, name: str, setup: Setup) -> Setup:
         try:

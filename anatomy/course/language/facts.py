@@ -51,6 +51,7 @@ def _found(env: Environment, span: Span, key: Key | None, lang: Language) -> Fac
     if node.kind == "at" and not node.parts and span.is_labelled:
         if node.text not in env.script.scenes:
             raise FormatError("course.error.scene", name=node.text)
+        setup_of(env, node.text)  # a scene that cannot be set up gets no link
         return Fact("scene", node.text)
     value, found = evaluate(env, span.rule.text, env.home)
     is_direct = is_cells(node, env)

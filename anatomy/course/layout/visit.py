@@ -77,11 +77,19 @@ class Visit:
         # In a task, editing is what the student is asked to do.
         if self.has_home_text(setup) if self.is_task else same_run(setup, self.evaluated.home):
             return "home"
+        if self._is_trained_aside(setup.design):
+            return "visiting"
         if REAL in self.bases and same_run(setup, self.evaluated.stops[REAL].setup):
             return "visiting"
         if any(same_run(setup, base) for base in self.bases.values()):
             return "away"
         return "visiting" if any(same_run(setup, scene) for scene in self.tour) else "away"
+
+    def _is_trained_aside(self, design: Design) -> bool:
+        """A lesson that only links to the Train tab is not about the model that comes of it."""
+        views = {name: scene.view for name, scene in self.evaluated.script.scenes.items()}
+        is_new = design.preset_file not in (None, self.evaluated.home.design.preset_file)
+        return is_new and views[HOME] != "train" and "train" in views.values()
 
     def has_home_text(self, setup: Setup) -> bool:
         """Whether this is the lesson's own run, but for any edits to its model."""

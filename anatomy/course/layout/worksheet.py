@@ -1,5 +1,6 @@
 """Renders questions as a printable worksheet, with the answer key on its own page."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -13,6 +14,8 @@ from anatomy.course.marking.records import with_definitions
 from anatomy.render.markup import Markup, join, tag
 
 _OTHER_RUNS = re.compile(r"\b(each|generate|head_effects|token_effects|direct|head_scores)\s*\(")
+
+_COLUMNS = 16  # of numbers, across an A4 page
 
 
 def needs_screen(evaluated: EvaluatedLesson) -> bool:
@@ -88,6 +91,16 @@ def _question(evaluated: EvaluatedLesson, section: Section, lang: Language) -> M
 
 
 def _table(caption: Markup, rows: Sequence[Sequence[str]]) -> Markup:
+    """A table that is too wide for the paper continues in another."""
+    pieces = math.ceil((len(rows[0]) - 1) / _COLUMNS)
+    width = math.ceil((len(rows[0]) - 1) / pieces)
+    return join(
+        _table_piece(caption, [(row[0], *row[left : left + width]) for row in rows])
+        for left in range(1, len(rows[0]), width)
+    )
+
+
+def _table_piece(caption: Markup, rows: Sequence[Sequence[str]]) -> Markup:
     head, *body = rows
     names = (tag("th", name.strip().replace(" ", "\n", 1)) for name in head)
     lines = (tag("tr", tag("th", name), (tag("td", x) for x in row)) for name, *row in body)

@@ -6,7 +6,7 @@ from typing import Any
 
 from anatomy.core import user_input
 from anatomy.core.errors import SettingError
-from anatomy.core.names import is_backward, target_name
+from anatomy.core.names import LOSS, is_backward, target_name
 from anatomy.core.types import Cell, Math, Setup, WeightEdit
 from anatomy.engine import gradients
 from anatomy.render.markup import Markup, join, tag
@@ -32,10 +32,11 @@ def _subject() -> tuple[Setup, Cell] | None:
     """The cell on the board, or the one whose gradient is there. A part has no tools."""
     scene = page.shown()
     cell = scene.board.cell if scene.board else None
-    is_on = is_backward(scene.outline.steps[-1].name) and not scene.state.hidden
-    if not (is_on and cell and cell.step in scene.entries):
+    if not (cell and cell.step in scene.entries and is_backward(scene.outline.steps[-1].name)):
         return None
-    return scene.state.setup, Cell(target_name(cell.step), cell.index)
+    subject, *asked = (Cell(target_name(x.step), x.index) for x in (cell, *scene.state.hidden))
+    is_secret = any(each == subject or each.step == LOSS for each in asked)  # the tools show both
+    return None if is_secret else (scene.state.setup, subject)
 
 
 async def draw(_: State, __: State) -> None:
