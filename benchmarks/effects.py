@@ -78,12 +78,15 @@ def in_cpython() -> Iterator[Row]:
 
 def in_the_page(browser) -> Iterator[Row]:
     model = downloaded(MODEL)
-    with page_of_passes(browser, model) as (page, _):
-        plain = {
-            length: statistics.median(page.evaluate(f"passes.plain({length})") for _ in range(9))
-            for length in TEXTS
-        }
-    with built_site() as folder, site_with_hub(folder, {MODEL: model}) as (host, hub):
+    with (
+        page_of_passes(browser, model) as (passes, _),
+        built_site() as folder,
+        site_with_hub(folder, {MODEL: model}) as (host, hub),
+    ):
+
+        def plain_ms(length: int) -> float:
+            return statistics.median(passes.evaluate(f"passes.plain({length})") for _ in range(9))
+
         page = new_page(browser, host, origins=hub.origins)
         page.goto(host.url)
         settle(page)
@@ -91,11 +94,12 @@ def in_the_page(browser) -> Iterator[Row]:
         agree(page)
         for length, text in TEXTS.items():
             visit(page, f"preset={MODEL}&text={text}&view=effects&word=the")
-            times = [page.evaluate(MEASURE, word) for word in WORDS[:ROUNDS]]
-            heads, both = map(statistics.median, zip(*times, strict=True))
-            passes = heads / plain[length]
-            measured = f"{heads:,.0f} ms: {passes:.1f} plain passes of {plain[length]:.0f} ms"
-            yield Row(f"The map of heads at {length} tokens", measured, "at most 20", passes <= 20)
+            plain_ms(length)  # which lets the browser compile it
+            times = [(plain_ms(length), *page.evaluate(MEASURE, word)) for word in WORDS]
+            plain, heads, both = map(statistics.median, zip(*times, strict=True))
+            measured = f"{heads:,.0f} ms: {heads / plain:.1f} plain passes of {plain:.0f} ms"
+            what = f"The map of heads at {length} tokens"
+            yield Row(what, measured, "at most 20", heads <= 20 * plain)
             yield Row("That and the map of tokens", f"{both:,.0f} ms")
             square = "[data-link-step='effects.heads.0'][data-link-cell='3,{}']".format
             clicks = [page.evaluate(CLICK, square(head)) for head in (4, 4, 10, 10)]

@@ -10,11 +10,14 @@ from tests.browser.driving import opened
 __all__ = ["PEAK", "SETTLE", "Row", "median_ms", "opened", "report"]
 
 # JavaScript that waits until the page is ready again and the browser has laid it out.
+# It sleeps meanwhile: polling would keep a core busy, and slow the worker that is being timed.
 SETTLE = """
     do await new Promise((resolve) => {
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = resolve;
-        port2.postMessage(0);
+        const root = document.documentElement, { port1, port2 } = new MessageChannel();
+        const observer = new MutationObserver(() => port2.postMessage(0));
+        port1.onmessage = () => resolve(observer.disconnect());
+        if (root.dataset.state === "ready") port2.postMessage(0);
+        else observer.observe(root, { attributeFilter: ["data-state"] });
     }); while (document.documentElement.dataset.state !== "ready");
     document.documentElement.getBoundingClientRect();
 """

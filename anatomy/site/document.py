@@ -25,7 +25,7 @@ IMPORT_MAP = json.dumps({"imports": {"./interpreter.mjs": INTERPRETER}})
 def document(
     shell: str, first_views: Mapping[str, str], release: Mapping[str, object], title: str
 ) -> str:
-    shell = f"{{{shell}}}"  # a block keeps its names off `window`
+    shell = f"(()=>{{{shell}}})()"  # a function keeps its names off `window`
     text = {lang: {key: say(lang, f"shell.{key}") for key in SHELL_TEXT} for lang in LANGUAGES}
     template = Template((WEB / "shell" / "index.html").read_text("utf-8"))
     fields = {

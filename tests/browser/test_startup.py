@@ -152,3 +152,8 @@ def test_a_browser_that_cannot_run_python_says_so(open_page, script, key):
     assert page.inner_text("#loading-message") == say("en", key)
     page.goto("about:blank")
     page.problems.clear()
+
+
+def test_the_shell_keeps_its_variables_off_the_window(open_page):
+    short = "Object.keys(window).filter((name) => name.length < 3)"
+    assert open_page("lang=en").evaluate(short) == []

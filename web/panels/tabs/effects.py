@@ -49,16 +49,17 @@ async def _fill() -> None:
     kept.is_running = True
     try:
         while _is_due(kept) and (sweeping := kept.sweeping) and (view := kept.view):
+            asking = asyncio.ensure_future(page.ask(maps.advance, view.setup, inquiry_of(view)))
+            await asyncio.sleep(0)  # the worker takes its next turn while the last one is drawn
+            _paint()
             try:
-                sweeping.maps = await page.ask(maps.advance, view.setup, inquiry_of(view))
+                sweeping.maps = await asking
             except BaseException:
                 sweeping.is_stopped = True
                 raise
-            finally:
-                _paint()
-            await asyncio.sleep(0)  # a small model is measured in the page itself
     finally:
         kept.is_running = False
+        _paint()
 
 
 def _paint() -> None:
