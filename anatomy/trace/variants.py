@@ -127,9 +127,7 @@ def _computed(node: Node, args: list[Any], varies: list[bool], shape: Shape) -> 
             return replace(node, shape=shape).compute(*args)
         case Reduction() if len(node.axes) == 1 or not node.name.startswith("arg"):
             return replace(node, shape=shape, axes=tuple(k + 1 for k in node.axes)).compute(*args)
-        case Contraction(labels=[[*rows, k], [same, column]], kept=kept) if (
-            varies == [True, False] and rows and (same, kept) == (k, (*rows, column))
-        ):
+        case Contraction() if varies == [True, False] and _is_rows_times_matrix(node):
             return _distinct_rows_times(*args).astype(node.dtype, copy=False)
         case Contraction():
             label = max(node.sizes, default=0) + 1
@@ -142,6 +140,14 @@ def _computed(node: Node, args: list[Any], varies: list[bool], shape: Shape) -> 
     each = ([x[k] if own else x for x, own in pairs] for k in range(shape[0]))
     alone = replace(node, shape=shape[1:])
     return np.array([alone.compute(*values) for values in each])
+
+
+def _is_rows_times_matrix(node: Contraction) -> bool:
+    (left, right), (x, weight) = node.labels, node.args
+    if len(left) < 2 or len(right) != 2 or len({*left, *right}) != len(left) + 1:
+        return False
+    is_product = (left[-1], node.kept) == (right[0], (*left[:-1], right[1]))
+    return is_product and x.shape[-1] == weight.shape[0]
 
 
 def _distinct_rows_times(x: np.ndarray, weight: np.ndarray) -> Any:

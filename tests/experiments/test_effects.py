@@ -106,6 +106,18 @@ def test_code_whose_path_depends_on_the_values_is_swept_truly(line):
     assert_as_whole_runs(edit(random_model(), JOIN, line), TEXT)
 
 
+@pytest.mark.parametrize(
+    "product",
+    [
+        "np.einsum('ik,kk->ik', join_heads(attn_out), w.W_O)",
+        "np.einsum('ik,jk->ij', join_heads(attn_out), w.W_O)",
+        "np.einsum('ik,kj->ij', join_heads(attn_out)[:, :1], w.W_O)",
+    ],
+)
+def test_a_product_that_only_resembles_rows_times_a_weight_is_swept_truly(product):
+    assert_as_whole_runs(edit(random_model(), JOIN, f"{product} @"), TEXT)
+
+
 def test_edited_code_checks_one_run_a_batch_and_gives_way_when_it_differs(whole_runs, monkeypatch):
     model = edit(random_model(heads=4), "/ d_k**0.5", "")
     right = model.effects(TEXT).heads
