@@ -31,7 +31,7 @@ MEASURE = """async (word) => {
         if (isNew && !map.textContent.includes("?")) times.push(performance.now() - start);
     });
     observer.observe(view, { childList: true, subtree: true });
-    const box = document.getElementById("tabs-word");
+    const box = document.getElementById("effects-word");
     box.value = word;
     box.form.requestSubmit();
     SETTLE

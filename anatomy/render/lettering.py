@@ -9,7 +9,7 @@ FONT = (
     "'Noto Sans CJK JP',sans-serif"
 )
 
-_WIDTHS = dict.fromkeys("−≤≥␣", 0.54) | dict.fromkeys("mwMW", 0.85)  # in em
+_WIDTHS = dict.fromkeys("−≤≥", 0.54) | dict.fromkeys("mwMW␣", 0.85)  # in em
 
 
 def width(text: str, size: float) -> float:

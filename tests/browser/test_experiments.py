@@ -177,8 +177,8 @@ def test_a_square_applies_its_intervention_and_opens_a_board_that_survives_a_rel
     assert listed(page) == []
 
     for text, complaint in ("A B", "do not line up"), ("A B E D A B", ""):
-        page.fill("#tabs-against", text)
-        page.press("#tabs-against", "Enter")
+        page.fill("#effects-against", text)
+        page.press("#effects-against", "Enter")
         settle(page)
         assert complaint in page.inner_text("#view")
     patched = model.effects("A B C D A B", against="A B E D A B")

@@ -16,7 +16,7 @@ async def visit(keys: dict[str, str], resuming: Sequence[str] = ()) -> None:
     problem: AnatomyError | None = bad_value
     try:
         await page.load(*resuming, *panels.owners(keys))
-        for hooks in list(page.hooks.values()):
+        for hooks in [page.hooks[name] for name in panels.PANELS if name in page.hooks]:
             if hooks.on_address:
                 new = await hooks.on_address(new, keys)
     except AnatomyError as error:

@@ -42,7 +42,7 @@ def controls(view: View) -> Markup:
             say(lang, f"effects.{key}"),
             tag(
                 "input",
-                id=f"tabs-{key}",
+                id=f"effects-{key}",
                 name=key,
                 value=getattr(inquiry, key),
                 placeholder=say(lang, f"effects.{key}.empty"),

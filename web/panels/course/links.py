@@ -63,22 +63,47 @@ async def from_address(state: State, keys: dict[str, str]) -> State:
 async def _with_scenes_edits(state: State) -> State:
     """Gives the model the edits of the scene that the address names, in place of the last one's."""
     memory, name = page.memory(LessonMemory), open_lesson.named(state)
-    if "work" in state.extra:  # which has a model of its own
-        return state.with_keys(**{SCENE: None})
-    if scene_of(state) == scene_of(page.state):
+    has_work, is_checkpoint = "work" in state.extra, state.setup.design.is_checkpoint
+    if not has_work and scene_of(state) == scene_of(page.state):
         return state
-    if name and SCENE in state.extra:
-        if memory.current is None or name != open_lesson.named(page.state):
-            await enter(await materials.find(name, state), readers_design(state), state)
-        if state.setup.design.is_checkpoint and not await _open_real_model(state):
+    if name and SCENE in state.extra and not (is_checkpoint if has_work else _has_own_edits(state)):
+        await _read_beneath_scene(await materials.find(name, state), state)
+        if is_checkpoint and not await _open_real_model(state):
             return page.state
+    elif has_work or SCENE in state.extra:  # the reader's edits stay, as they do on any Back
+        return state.with_keys(**{SCENE: None})
     if (lesson := memory.current) is None:
         return state
     scene = lesson.visit.scene_key(state.extra.get(SCENE, HOME))
     design = arrival(lesson, scene or HOME, state)["setup"].design
     if design.preset != state.setup.design.preset:
-        scene, design = None, Design(state.setup.design.preset)
+        scene, design = None, state.setup.design if has_work else Design(state.setup.design.preset)
     return replace(state, setup=replace(state.setup, design=design)).with_keys(**{SCENE: scene})
+
+
+def _has_own_edits(state: State) -> bool:
+    """Whether the state has taken over edits from the page that no lesson made."""
+    design = state.setup.design
+    is_edited = Design(design.preset) != design == page.state.setup.design
+    return is_edited and not scene_of(page.state) and readers_design(state) != Design()
+
+
+async def _read_beneath_scene(item: Item, state: State) -> None:
+    """Opens the lesson on the run that the address's scene was made from."""
+    memory = page.memory(LessonMemory)
+    lesson, has_work = memory.current, "work" in state.extra
+    if lesson is None or (lesson.item, lesson.lang) != (item, state.lang):
+        lesson = await open_lesson.opened(item, replace(state, setup=Setup()))
+    elif not has_work or lesson.visit.bases[HOME].design == state.setup.design:
+        return
+    base, scenes = lesson.visit.evaluated.home, lesson.visit.evaluated.script.scenes
+    scene = scenes.get(state.extra[SCENE])
+    if scene and scene.text is None and scene.parent == HOME:
+        base = replace(base, text=state.setup.text or base.text)
+    if has_work:
+        base = replace(base, design=state.setup.design)
+    lesson.visit = replace(lesson.visit, tour=())
+    memory.current = await open_lesson.following(lesson, base, state)
 
 
 async def _open_real_model(state: State) -> bool:

@@ -111,16 +111,18 @@ def _save(saved: Saved) -> None:
 
 def _announce() -> None:
     """Puts the open work's name in the address, and redraws the banner and the editor's status."""
-    session = page.memory(Workspace)
-    if address.keys(dom.window.location.hash).get("work") != _in_address(session.name):
-        state = page.state.with_keys(work=_in_address(session.name))
+    state = _addressed(page.state, page.memory(Workspace).name)
+    given = address.keys(dom.window.location.hash)
+    if any(given.get(key) != state.extra.get(key) for key in ("work", "scene")):
         page.history.write(state, page.shown().shorten, False)
     notify()
 
 
-def _in_address(work: str) -> str | None:
-    saved = page.memory(Workspace).store.get(work)
-    return work if saved and not saved.is_blank else None
+def _addressed(state: State, work: str) -> State:
+    """Beside `work`, a lesson's `scene` means edits on top of that work, and not part of it."""
+    if (saved := page.memory(Workspace).store.get(work)) and saved.design == state.setup.design:
+        state = state.with_keys(scene=None)
+    return state.with_keys(work=work if saved and not saved.is_blank else None)
 
 
 def notify() -> None:
@@ -173,10 +175,12 @@ async def preview(design: Design) -> None:
 
 
 def _is_preview(design: Design) -> bool:
-    """Also a lesson's experiment on the user's own model, which a reload must bring back."""
+    """Also a lesson's scene on the user's own model and code, which stay the open work."""
     saved = current()
     own, count = saved.design, len(saved.design.interventions)
     beneath = replace(design, interventions=design.interventions[:count])
+    if "scene" in page.state.extra:
+        beneath = replace(design, interventions=own.interventions, weight_edits=own.weight_edits)
     is_experiment = saved.has_edits and beneath == own
     return design != own and (is_experiment or design in page.memory(Workspace).previews)
 
@@ -215,22 +219,34 @@ def _switch(other: str) -> None:
     session.kept = "" if session.kept == session.name else session.kept
 
 
+def _is_kept(design: Design) -> bool:
+    """Whether these are the edits of the work that was just put away."""
+    session = page.memory(Workspace)
+    kept = session.store.get(session.kept)
+    return bool(kept and not kept.waiting and kept.design == design != Design(design.preset))
+
+
 async def keep_in_address(_: State, new: State) -> State:
-    return new.with_keys(work=_in_address(_next_name()), share=None)
+    return _addressed(new, _next_name()).with_keys(share=None)
 
 
 async def follow(old: State, new: State) -> None:
     session = page.memory(Workspace)
     design, before = new.setup.design, session.name
     mine = session.coming if session.coming and session.coming.design == design else None
-    if session.coming and session.coming.name and not mine:  # it could not be shown
-        session.kept = session.coming.name
+    if session.coming and session.coming.name and not mine:
+        if "scene" in new.extra:  # it is beneath that scene
+            _switch(session.coming.name)
+        else:  # it could not be shown
+            session.kept = session.coming.name
     session.coming = None
     if _is_preview(design) and not mine:
         notify()
         return
     if mine:
         _switch(session.name if mine.name is None else mine.name)
+    elif not session.name and _is_kept(design):  # back from a lesson's other model
+        _switch(session.kept)
     elif design != current().design and current().has_edits:  # a lesson or another preset
         _switch(_fresh(new.setup) if lessons() else "")
     elif session.name and design != current().design:
