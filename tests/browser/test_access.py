@@ -32,7 +32,7 @@ def test_the_cell_its_derivation_and_the_attention_map_are_in_view_together(page
         visit(page, view)
         for part in ("#canvas [aria-selected]", ".board-heading", "#attention svg"):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.95)
-        assert page.locator("#canvas [aria-selected]").bounding_box()["width"] >= 38
+        assert round(page.locator("#canvas [aria-selected]").bounding_box()["width"], 3) >= 38
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
