@@ -1,5 +1,6 @@
 """Draws attention weights as lines from query tokens to key tokens."""
 
+import math
 from collections.abc import Sequence
 
 from anatomy.core.catalogue import Language, say
@@ -11,7 +12,8 @@ from anatomy.render.markup import Markup, tag
 MOST_WORDS = 24  # on a side
 _WIDTH = 320
 _RUN = 64  # the height of the lines
-_LEVEL, _SLANTED = 24, 50  # the height of a row of words
+_LEVEL = 24  # the height of a row of level words
+_SLANT, _LONGEST = 55, 54  # of words that are crowded: their angle, and the room for each
 _NOTE = 13  # the height that a second line adds to level words
 _FAINT = 0.02
 
@@ -25,6 +27,8 @@ def lines(grid: Grid, lang: Language, selected: Cell | None, hidden: Sequence[Ce
     if not _is_crowded(keys):
         keys = tuple(glossed(label, lang) for label in keys)
     top, bottom = _height(grid.row_labels), _height(keys)
+    lean = max(_lean(grid.row_labels), _lean(keys))
+    is_crowded = _is_crowded(grid.row_labels) or _is_crowded(keys)
     paths = []
     for row, weights in enumerate(grid.values.tolist()):
         for column, weight in enumerate(weights):
@@ -38,8 +42,8 @@ def lines(grid: Grid, lang: Language, selected: Cell | None, hidden: Sequence[Ce
         paths,
         _words(grid.row_labels, top - 7, -1, asking),
         _words(keys, top + _RUN + 7, 1, set()),
-        class_="attention-lines" + " crowded" * (_SLANTED in (top, bottom)),
-        viewBox=f"0 0 {_WIDTH} {top + _RUN + bottom}",
+        class_="attention-lines" + " crowded" * is_crowded,
+        viewBox=f"{-lean} 0 {_WIDTH + 2 * lean} {top + _RUN + bottom}",
         font_family=lettering.FONT,
         text_anchor="middle",
         role="img",
@@ -76,7 +80,19 @@ def _has_notes(labels: Sequence[str]) -> bool:
 
 
 def _height(labels: Sequence[str]) -> int:
-    return _SLANTED if _is_crowded(labels) else _LEVEL + _NOTE * _has_notes(labels)
+    if _is_crowded(labels):
+        return round(_length(labels) * math.sin(math.radians(_SLANT))) + 14
+    return _LEVEL + _NOTE * _has_notes(labels)
+
+
+def _lean(labels: Sequence[str]) -> int:
+    """How far slanted words can reach past either end of their row."""
+    reach = round(_length(labels) * math.cos(math.radians(_SLANT))) + 8
+    return max(reach - _centre(0, len(labels)), 0) if _is_crowded(labels) else 0
+
+
+def _length(labels: Sequence[str]) -> float:
+    return min(max(lettering.width(label or "00", 12) for label in labels), _LONGEST)
 
 
 def _is_crowded(labels: Sequence[str], size: int = 12) -> bool:
@@ -92,10 +108,10 @@ def _words(labels: Sequence[str], y: int, away: int, strong: set[int]) -> list[M
         x, text, weight = _centre(at, len(labels)), label or str(at), 700 if at in strong else None
         if is_crowded:
             place = {
-                "transform": f"translate({x + 3} {y + 3}) rotate(-55)",
+                "transform": f"translate({x + 3} {y + 3}) rotate({-_SLANT})",
                 "text_anchor": "end" if away > 0 else "start",
             }
-            words.append(lettering.fitted(text, 12, 54, font_weight=weight, **place))
+            words.append(lettering.fitted(text, 12, _LONGEST, font_weight=weight, **place))
         else:
             room, (word, note) = _WIDTH / len(labels) - 2, _parts(text)
             baseline = y + 11 if away > 0 else y - _NOTE * _has_notes(labels)
