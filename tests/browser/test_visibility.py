@@ -177,3 +177,23 @@ def test_a_new_step_is_in_view_after_run(open_page):
     editing.edit(page, "    Y = join", "    mine = attn_out * 2  # [h, i, c]\n    Y = join")
     next_frames(page)
     assert not unseen(page, '[data-step="mine"]', *inputs("encoder.0.attn_out"))
+
+
+@pytest.mark.parametrize("size", ["1280x650", "1366x768", "1920x1080"])
+def test_a_tasks_conditions_are_in_view_beside_the_editor(open_page, size):
+    page = open_page("exercise=12&lang=en")
+    resize(page, size)
+    editing.press(page, "open")
+    next_frames(page)
+    assert not unseen(page, CELL, ".course-conditions", "#course-check")
+
+
+def test_long_words_stay_inside_the_attention_map(page):
+    visit(page, f"preset=english-mini&text={' '.join(['beautiful'] * 10)}&step=attn&lang=en")
+    overhangs = """(words) => words.map((word) => {
+        const [box, map] = [word, word.ownerSVGElement].map((each) => each.getBoundingClientRect());
+        const across = Math.max(map.left - box.left, box.right - map.right);
+        return Math.max(across, map.top - box.top, box.bottom - map.bottom);
+    })"""
+    found = page.eval_on_selector_all(".attention-lines text", overhangs)
+    assert len(found) == 20 and max(found) <= 1
