@@ -188,6 +188,14 @@ def test_a_tasks_conditions_are_in_view_beside_the_editor(open_page, size):
     assert not unseen(page, CELL, ".course-conditions", "#course-check")
 
 
+def test_flows_board_is_readable_between_the_editor_and_a_lesson(open_page):
+    page = open_page("lesson=0&lang=en")
+    editing.open_editor(page)
+    next_frames(page)
+    assert page.locator("#board").bounding_box()["width"] >= 400
+    assert not unseen(page, CELL)
+
+
 def test_long_words_stay_inside_the_attention_map(page):
     visit(page, f"preset=english-mini&text={' '.join(['beautiful'] * 10)}&step=attn&lang=en")
     overhangs = """(words) => words.map((word) => {
