@@ -114,9 +114,19 @@ def test_a_first_visit_offers_lesson_0_and_its_numbers_lead_to_derivations(open_
     settle(page)
     assert page.inner_text("#course-title") == first.title
     click(page, "#course-close")
+    assert not page.is_visible("#lesson") and "lesson=" not in page.url
+
+
+def test_a_closed_offer_stays_away_while_the_page_starts_and_afterwards(open_page):
+    page = open_page("lang=ja")
+    click(page, "#course-close")
+    page.add_init_script("""new MutationObserver(() => {
+        window.wasOffered ||= Boolean(document.querySelector(".course-offer"));
+    }).observe(document, { childList: true, subtree: true })""")
     page.reload()
     settle(page)
-    assert not page.locator("#lesson").is_visible()
+    click(page, "[data-action='course.open']")
+    assert page.evaluate("wasOffered") is False
 
 
 @pytest.mark.parametrize("lang", ["en", "ja"])

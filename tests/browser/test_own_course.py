@@ -19,6 +19,10 @@ format: 1
 ---
 # Cats
 
+## Explanation
+
+This is about the classroom model.
+
 ## Question
 
 ![A square](figures/square.svg) What is 2 + 2?
@@ -63,6 +67,21 @@ def test_the_site_has_the_teachers_title_preset_and_lessons(open_page, course):
         assert following in page.url
     visit(page, "text=私は猫が好き")
     assert page.input_value("#preset") == "japanese-mini"
+
+
+def test_the_offer_explains_only_beside_the_lessons_own_model(open_page, course):
+    text = "This is about the classroom model."
+    with Host(course.folder) as stalled:
+        stalled.faults["assets/"] = "stall"
+        waiting = open_page(BARE, host=stalled, ready=False)
+        expect(waiting.get_by_text(text)).to_be_attached()
+        assert not waiting.get_by_text(text).is_visible()
+        waiting.close()
+    page = open_page("preset=japanese-mini", host=course)
+    explanation = page.get_by_text(text)
+    expect(explanation).to_be_visible()
+    visit(page, "preset=induction")
+    expect(explanation).to_be_hidden()
 
 
 def test_an_image_is_shown_offline_and_on_paper_and_fetches_nothing(open_page, course):

@@ -8,15 +8,11 @@ from contextlib import suppress
 
 from web.browser.dom import IS_EMBEDDED, IS_FRAMED, JsException, window
 
-# Every site of a GitHub account shares one origin, and so one storage.
-_PREFIX = f"anatomy:{window.location.pathname.removesuffix('index.html')}:"
+_PREFIX: str = window.shell.storagePrefix
 
 
 def read(key: str) -> str | None:
-    try:
-        value = window.localStorage.getItem(_PREFIX + key)
-    except (JsException, AttributeError):
-        return None
+    value = window.shell.readStored(key)
     return value if isinstance(value, str) else None
 
 

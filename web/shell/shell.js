@@ -20,6 +20,18 @@ const wantsEmbed = () => new URLSearchParams(location.hash.slice(1)).get("embed"
 const isEmbedded = root.toggleAttribute("data-embed", wantsEmbed());
 addEventListener("hashchange", () => wantsEmbed() === isEmbedded || location.reload());
 
+// Every site of a GitHub account shares one origin, and so one storage.
+const storagePrefix = `anatomy:${location.pathname.replace(/index\.html$/, "")}:`;
+
+/** Null where there is none, or storage is denied. */
+function readStored(key) {
+  try {
+    return localStorage.getItem(storagePrefix + key);
+  } catch {
+    return null;
+  }
+}
+
 function chooseLanguage() {
   const wishes = [address.get("lang"), navigator.language, navigator.language.split("-")[0], fallback];
   root.lang = wishes.find((lang) => Object.hasOwn(release.text, lang));
@@ -39,6 +51,8 @@ function showFirstView() {
       if (isRestoring && hasSnapshot) {
         view.querySelectorAll("#view, #world, #derivation, #attention").forEach((slot) => slot.replaceChildren());
       }
+      // The view was built with a lesson on offer. web/panels/course/keys.py names this key.
+      if (readStored("course.closed")) view.getElementById("lesson").replaceChildren();
       element("app").replaceChildren(view);
       document.querySelectorAll("body > template").forEach((template) => template.remove());
       root.toggleAttribute("data-restoring", isRestoring);
@@ -130,6 +144,7 @@ async function start(shown) {
 const shell = (globalThis.shell = {
   bundles: release.bundles,
   isFramed: top !== self,
+  storagePrefix, readStored,
   download, importBytes, readSnapshot, startWorker, ready, fail, failToStart,
 });
 

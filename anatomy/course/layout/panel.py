@@ -98,7 +98,7 @@ def offer(evaluated: EvaluatedLesson, lang: Language) -> Markup:
         class_="row",
     )
     goal = evaluated.lesson.section("goal")
-    # It speaks of the lesson's model, so it is shown only beside that one.
+    # It speaks of the lesson's model, so it is hidden until the page finds itself on that one.
     explanation = (
         evaluated.lesson.section("explanation") if evaluated.home.design == Design() else None
     )
@@ -108,7 +108,9 @@ def offer(evaluated: EvaluatedLesson, lang: Language) -> Markup:
         tag("h2", evaluated.lesson.title),
         tag("div", html(goal.body, context), class_="course-goal") if goal else None,
         choices,
-        tag("div", html(explanation.body, context), id="course-taste") if explanation else None,
+        tag("div", html(explanation.body, context), id="course-taste", hidden=True)
+        if explanation
+        else None,
         class_="course course-offer prose",
         lang=lang,
         data_item=evaluated.item.name,
