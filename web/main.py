@@ -36,6 +36,9 @@ async def main() -> None:
         await _open({**keys, "text": typed})
     if typed is not None:
         dom.get("text").value = typed
+    if dom.IS_FRAMED:  # a sandbox ignores some clicks without a word, until this has loaded
+        with suppress(AnatomyError):
+            await page.load("embed")
     for module in (events, gestures, header):
         module.connect()
     Presses(events.click).connect()
@@ -45,8 +48,9 @@ async def main() -> None:
     elif target := getattr(shell, "earlyClick", None):
         events.click(target)
     # Nobody is waiting for this: the page stays ready, and a click on the course would try again.
-    with suppress(AnatomyError):
-        await page.load(*["embed"] * dom.IS_FRAMED, *["course"] * (not dom.IS_EMBEDDED))
+    if not dom.IS_EMBEDDED:
+        with suppress(AnatomyError):
+            await page.load("course")
 
 
 async def _open(keys: dict[str, str]) -> None:

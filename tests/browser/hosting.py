@@ -16,10 +16,11 @@ from anatomy.site.server import Server
 PREFIX = "/sub/path/"
 COMPRESSED = {".html", ".js", ".mjs", ".json", ".css", ".txt", ".wasm"}
 CHUNK = 16_384
+LATE_SECONDS = 2
 
 
 class Host:
-    """`faults` maps a part of a path to "missing", "stall", "corrupt", "cut" or "down"."""
+    """`faults` maps a part of a path to "missing", "late", "stall", "corrupt", "cut" or "down"."""
 
     def __init__(self, folder, bits_per_second=None):
         self.folder = Path(folder)
@@ -80,6 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         host.requests.append(path)
         fault = next((kind for part, kind in host.faults.items() if part in path), None)
         file = host.folder / (path.removeprefix(PREFIX) or "index.html")
+        if fault == "late":
+            host.closing.wait(LATE_SECONDS)
         if fault == "down" or host.closing.is_set():
             self.close_connection = True
         elif fault == "missing" or ".." in path or not (path.startswith(PREFIX) and file.is_file()):

@@ -105,8 +105,8 @@ def test_edited_code_shows_no_numbers_until_the_reader_agrees(open_page, framed)
 
 
 def test_a_sandbox_that_allows_only_scripts_works_or_says_what_it_denies(site, framed):
+    site.faults["assets/embed."] = "late"
     frame = framed(iframe(site, SCORES, "allow-scripts"))
-    frame.wait_for_selector(".course-offer, #lesson:empty", state="attached")
     frame.fill("#text", "私は猫が好き")
     frame.press("#text", "Enter")
     expect(frame.locator("#world")).to_contain_text("好き")
