@@ -115,6 +115,9 @@ def test_a_first_visit_offers_lesson_0_and_its_numbers_lead_to_derivations(open_
     assert page.inner_text("#course-title") == first.title
     click(page, "#course-close")
     assert not page.is_visible("#lesson") and "lesson=" not in page.url
+    page.reload()
+    settle(page)
+    assert not page.locator("#lesson").is_visible()
 
 
 def test_a_closed_offer_stays_away_while_the_page_starts_and_afterwards(open_page):
